@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep networks" LANGUAGES C CXX)
+
+option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
+option(QLEARN_TESTS "Build the tests and benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers)
+# GCC 12 sees overlapping copies in std::string that are not there.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(qlearn STATIC ${sources})
+add_library(qlearn::qlearn ALIAS qlearn)
+set_target_properties(qlearn PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_compile_features(qlearn PUBLIC cxx_std_20)
+target_compile_definitions(qlearn PRIVATE QLEARN_VERSION="${PROJECT_VERSION}")
+target_include_directories(qlearn PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
+
+# What the program, the tests and the benchmarks link: the library with its inner headers.
+add_library(qlearn_internals INTERFACE)
+target_include_directories(qlearn_internals INTERFACE src)
+target_link_libraries(qlearn_internals INTERFACE qlearn ${QLEARN_LIBRARIES})
+
+if(QLEARN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

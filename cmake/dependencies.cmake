@@ -1,0 +1,13 @@
+find_package(fmt 9 REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(Threads REQUIRED)
+find_library(QLEARN_CSV_LIBRARY csv REQUIRED)
+find_library(QLEARN_XXHASH_LIBRARY xxhash REQUIRED)
+
+set(QLEARN_LIBRARIES
+    fmt::fmt hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus FastFloat::fast_float
+    tsl::robin_map Threads::Threads ${QLEARN_CSV_LIBRARY} ${QLEARN_XXHASH_LIBRARY})

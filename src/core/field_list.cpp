@@ -1,0 +1,138 @@
+#include <array>
+
+#include "core/fields.hpp"
+
+namespace qlearn {
+namespace {
+
+using enum Field::Group;
+
+constexpr double most_steps = 1e18;
+constexpr Field::Range chance{0, 1};
+constexpr Field::Range from_zero{0, most_steps};
+constexpr Field::Range from_one{1, most_steps};
+constexpr Field::Range any;
+
+constexpr auto algo_choices = std::to_array<Choice>({
+    {"q", "Q-learning on a table"},
+    {"double-q", "two tables that value each other's choices, against overestimation"},
+    {"sarsa", "learns the value of its own exploring behaviour"},
+    {"expected-sarsa", "SARSA, averaged over the next action"},
+    {"q-lambda", "Watkins's Q(lambda): credit flows back along the episode"},
+    {"dyna-q", "Q-learning that also replays a model learned from experience"},
+    {"prioritized-sweeping", "plans on a learned model, largest errors first"},
+    {"dqn", "a deep Q-network, with replay and a target network"},
+});
+
+constexpr auto explore_choices = std::to_array<Choice>({
+    {"auto", "chosen to suit the world"},
+    {"epsilon", "a random action with chance epsilon"},
+    {"boltzmann", "chances in proportion to k^Q"},
+    {"random", "always a random action"},
+    {"greedy", "always a best action"},
+    {"ucb", "the action whose value could be highest"},
+});
+
+// clang-format off
+constexpr auto field_list = std::to_array<Field>({
+    {"algo", &Settings::algo, common,
+     "The algorithm (default: q where a table can cover the states, otherwise dqn)"},
+    {"steps", &Settings::steps, common,
+     "Take exactly this many steps (default: stop when the task is learned)", "", from_one},
+    {"episodes", &Settings::episodes, common,
+     "Stop after this many episodes", "", from_one},
+    {"gamma", &Settings::gamma, common,
+     "The discount (default: the world's own)", "", chance},
+    {"seed", &Settings::seed, common,
+     "The same seed and settings give the same result", "0", {0, 0x1p63}},
+    {"out", &Settings::out, common,
+     "The run folder (default: a new one under runs/)"},
+
+    {"envs", &Settings::envs, run,
+     "Episodes played side by side (default: many for a table on a fast world, otherwise 1)",
+     "", {1, 4096}},
+    {"max_episode_steps", &Settings::max_episode_steps, run,
+     "Cut episodes at this length; 0 means never (default: the world's own limit)", "", from_zero},
+    {"eval_every", &Settings::eval_every, run,
+     "Steps between evaluations; 0 means only at the end (default: 0 for a table, otherwise 2500)",
+     "", from_zero},
+    {"eval_episodes", &Settings::eval_episodes, run,
+     "Fresh episodes behind the final score", "100", {1, 1e9}},
+    {"stop_at", &Settings::stop_at, run,
+     "Stop once the mean return clears this (default for a network: the world's threshold)"},
+
+    {"explore", &Settings::explore, exploring,
+     "How to explore: auto, epsilon, boltzmann, random, greedy or ucb"},
+    {"epsilon", &Settings::epsilon, exploring,
+     "The chance of a random action: 0.1, or FROM:TO:STEPS as in 1:0.05:10000", "", chance},
+    {"boltzmann_k", &Settings::boltzmann_k, exploring,
+     "Boltzmann exploring picks in proportion to k^Q", "2", {1, 1e30}},
+
+    {"alpha", &Settings::alpha, table,
+     "The step size: a constant, visits:0.6 for n^-0.6, or auto", "auto", {1e-9, 1}, table_algos},
+    {"initial_q", &Settings::initial_q, table,
+     "The value that every action starts with (default: optimistic, or 0)", "", any, table_algos},
+    {"bins", &Settings::bins, table,
+     "Cut each number of an observation into this many ranges: 20, or one count each as in 6,12",
+     "", {1, 65'536}, table_algos},
+    {"trace_decay", &Settings::trace_decay, table,
+     "Lambda: how far back an error is credited", "0.8", chance, only(Algo::q_lambda)},
+    {"planning_steps", &Settings::planning_steps, table,
+     "Updates from the learned model for each real step", "10", {0, 1e6},
+     only(Algo::dyna_q, Algo::prioritized_sweeping)},
+
+    {"hidden", &Settings::hidden, network,
+     "The widths of the hidden layers", "64,64", {1, 16'384}, network_algos},
+    {"batch_size", &Settings::batch_size, network,
+     "Transitions in one update", "64", {1, 65'536}, network_algos},
+    {"learning_rate", &Settings::learning_rate, network,
+     "Adam's step size", "0.001", {1e-12, 10}, network_algos},
+    {"train_every", &Settings::train_every, network,
+     "Steps between updates; 0 means only when an agent is told to learn", "2", from_zero,
+     network_algos},
+    {"target_every", &Settings::target_every, network,
+     "Updates between copies to the target network", "250", from_one, network_algos},
+    {"buffer_size", &Settings::buffer_size, network,
+     "Transitions kept for replay", "100000", {1, 4e9}, network_algos},
+    {"warmup", &Settings::warmup, network,
+     "Steps before the first update", "1000", from_zero, network_algos},
+    {"n_step", &Settings::n_step, network,
+     "Steps of real reward in a target (default: 3 where epsilon settles at 0.1 or less, else 1)",
+     "", {1, 1000}, network_algos},
+    {"double", &Settings::double_q, network,
+     "Double DQN targets, against overestimation", "true", any, network_algos},
+    {"layer_norm", &Settings::layer_norm, network,
+     "Normalise each hidden layer", "true", any, network_algos},
+    {"normalize", &Settings::normalize, network,
+     "Scale observations by their running mean and spread", "true", any, network_algos},
+
+    {"start", &Settings::start, world,
+     "Where episodes start: ROW,COL from 0, a state's label, or a file of states and probabilities"},
+    {"goal", &Settings::goal, world,
+     "Where episodes end: ROW,COL from 0, or a state's label"},
+    {"legend", &Settings::legend, world,
+     "A maze's own symbols, as in 'A=start,B=goal,*=wall'"},
+    {"goal_reward", &Settings::goal_reward, world,
+     "The reward for entering the goal"},
+    {"step_reward", &Settings::step_reward, world,
+     "The reward for any other move"},
+    {"slip", &Settings::slip, world,
+     "The chance of moving sideways instead", "", chance},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Choice> choices(Algo /*kind*/) {
+  return algo_choices;
+}
+
+std::span<const Choice> choices(Explore /*kind*/) {
+  return explore_choices;
+}
+
+std::span<const Field> fields() {
+  return field_list;
+}
+
+}  // namespace qlearn

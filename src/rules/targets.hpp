@@ -1,0 +1,39 @@
+#pragma once
+
+#include "qlearn/batch.hpp"
+#include "rules/row.hpp"
+
+namespace qlearn::rules {
+
+/// What the next state's value counts for. A truncated episode could have gone on, so it counts.
+constexpr float discount(float gamma, End end) {
+  return end == End::terminated ? 0 : gamma;
+}
+
+/// The one-step target. An end may have no allowed action, and so no value, which must not leak in.
+constexpr float td_target(float reward, float discount, float next_value) {
+  return reward + (discount == 0 ? 0 : discount * next_value);
+}
+
+/// Moves an estimate a share of the way to its target. With alpha 1 it lands exactly there.
+constexpr float move_towards(float estimate, float target, float alpha) {
+  return alpha == 1 ? target : estimate + alpha * (target - estimate);
+}
+
+/// Double Q-learning: one estimate picks the action and the other values it,
+/// so the noise that wins the maximum does not also inflate it.
+constexpr float double_q_value(Row picker, Row valuer, Mask allowed) {
+  return valuer[best_action(picker, allowed)];
+}
+
+/// A run of steps seen as one: the rewards so far, and what the state after them counts for.
+struct Return {
+  float reward = 0;
+  float discount = 1;
+
+  constexpr Return then(float next_reward, float next_discount) const {
+    return {reward + discount * next_reward, discount * next_discount};
+  }
+};
+
+}  // namespace qlearn::rules
