@@ -1,0 +1,99 @@
+#include "worlds/sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+namespace qlearn::worlds {
+namespace {
+
+using Step = Sampler::Step;
+
+Step pack(const Model::Outcome& outcome) {
+  return {static_cast<float>(outcome.reward), outcome.next << 1U | (outcome.terminated ? 1U : 0U)};
+}
+
+/// The least count of equal shares into which all probabilities divide; 0 if there is no small one.
+std::uint32_t common_width(const Model& model) {
+  constexpr std::uint32_t widest = 10;
+  for (std::uint32_t width = 1; width <= widest; ++width) {
+    const auto divides = [&](const Model::Outcome& outcome) {
+      const double shares = outcome.probability * width;
+      return shares > 0.5 && std::abs(shares - std::rint(shares)) < 1e-9;
+    };
+    if (std::ranges::all_of(model.outcomes(), divides)) return width;
+  }
+  return 0;
+}
+
+/// Vose's construction: each column that is short of an even share is topped up from a tall one.
+class AliasMaker {
+ public:
+  template <class Rows, class Columns, class ValueOf>
+  void append(const Rows& rows, Columns& columns, ValueOf value_of) {
+    const std::size_t base = columns.size();
+    heights_.clear();
+    short_.clear();
+    tall_.clear();
+    for (const auto& row : rows) {
+      const double height = row.probability * static_cast<double>(rows.size());
+      (height < 1 ? short_ : tall_).push_back(heights_.size());
+      heights_.push_back(height);
+      columns.push_back({0, {value_of(row), value_of(row)}});
+    }
+    while (!short_.empty() && !tall_.empty()) {
+      const std::size_t taker = short_.back();
+      const std::size_t giver = tall_.back();
+      short_.pop_back();
+      columns[base + taker].threshold = static_cast<std::uint32_t>(heights_[taker] * 0x1p32);
+      columns[base + taker].values[1] = value_of(rows[giver]);
+      heights_[giver] = (heights_[giver] + heights_[taker]) - 1;
+      if (heights_[giver] < 1) {
+        tall_.pop_back();
+        short_.push_back(giver);
+      }
+    }
+  }
+
+ private:
+  std::vector<double> heights_;
+  std::vector<std::size_t> short_, tall_;
+};
+
+}  // namespace
+
+Sampler::Sampler(const Model& model) : width(common_width(model)) {
+  const int words = Mask::words_for(model.actions());
+  const std::size_t pairs = std::size_t{model.states()} * model.actions();
+  allowed.resize(std::size_t{model.states()} * words);
+  steps.reserve(pairs * width);
+  AliasMaker alias;
+  alias.append(model.starts(), starts, [](const Model::Start& start) { return start.state; });
+  if (width == 0) {
+    first.reserve(pairs + 1);
+    first.push_back(0);
+    columns.reserve(model.outcomes().size() + pairs);
+  }
+
+  for (std::uint32_t state = 0; state < model.states(); ++state) {
+    const auto mask = std::span(allowed).subspan(std::size_t{state} * words, words);
+    if (model.is_end(state)) Mask().copy_to(mask, model.actions());
+    const Model::Outcome stop{.probability = 1, .reward = 0, .next = state, .terminated = true};
+    for (Action action = 0; action < model.actions(); ++action) {
+      const bool allows = model.allows(state, action);
+      if (allows) allow(mask, action);
+      const auto outcomes = allows ? model.outcomes(state, action) : std::span(&stop, 1);
+      if (width == 0) {
+        alias.append(outcomes, columns, pack);
+        first.push_back(static_cast<std::uint32_t>(columns.size()));
+        continue;
+      }
+      for (const Model::Outcome& outcome : outcomes) {
+        steps.insert(steps.end(), std::lrint(outcome.probability * width), pack(outcome));
+      }
+    }
+  }
+}
+
+}  // namespace qlearn::worlds
