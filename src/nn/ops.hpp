@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "nn/matrix.hpp"
+#include "nn/records.hpp"
+
+namespace qlearn::nn {
+
+/// What happens to a product on its way to memory.
+enum class Finish : std::uint8_t {
+  store,
+  relu,
+  gate,  ///< ReLU's gradient: zero wherever the value that it replaces was not positive.
+};
+
+/// One step of Adam, with the corrections for its moments' zero start already folded in.
+struct AdamStep {
+  float step_size, mean_rate, square_rate, epsilon_squared;
+};
+
+inline constexpr float layer_norm_epsilon = 1e-5F;
+
+/// The batched operations that an update is made of, and all that a back end has to provide.
+/// A batch is a matrix with one row for each feature and one column for each transition.
+class Ops {
+ public:
+  /// out = (x - mean) * scale, where x is the observation at `offset` in each record.
+  virtual void gather(const Sample& sample, std::size_t offset, const float* mean,
+                      const float* scale, Matrix out) const = 0;
+  /// The same for states, with one row for each value of each of their factors.
+  virtual void gather_one_hot(const Sample& sample, std::size_t offset,
+                              std::span<const State> factors, Matrix out) const = 0;
+
+  /// c = a b, where `a` has c.rows rows and b.rows columns.
+  virtual void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const = 0;
+  /// Reads `from` up to padded(from.rows) rows, writes `to` up to padded(to.rows), and leaves
+  /// zeros in the padding of its columns.
+  virtual void transpose(ConstMatrix from, Matrix to) const = 0;
+
+  /// Gives each column of `z` mean 0 and variance 1, in place, and writes its ReLU to `out`.
+  virtual void layer_norm(Matrix z, float* inverse_spread, Matrix out) const = 0;
+  /// Takes a gradient back through the normalisation that left `z`, in place.
+  virtual void layer_norm_gradient(ConstMatrix z, const float* inverse_spread,
+                                   Matrix gradient) const = 0;
+
+  /// Each record's TD target, where `picker` chooses the next action and `valuer` values it.
+  virtual void td_targets(const Sample& sample, ConstMatrix picker, ConstMatrix valuer,
+                          float* targets) const = 0;
+  /// Writes the TD errors, and replaces `q` by the gradient of their mean square.
+  virtual void td_gradient(const Sample& sample, const float* targets, float* errors,
+                           Matrix q) const = 0;
+
+  /// All four arrays are aligned, and of the same padded length.
+  virtual void adam(AdamStep step, const float* gradient, float* mean, float* square,
+                    std::span<float> parameters) const = 0;
+
+ protected:
+  ~Ops() = default;
+};
+
+/// The CPU also acts, one observation at a time.
+class CpuOps : public Ops {
+ public:
+  /// LayerNorm and ReLU along one aligned and padded row.
+  virtual void layer_norm_row(std::span<float> row) const = 0;
+
+ protected:
+  ~CpuOps() = default;
+};
+
+/// The kernels for the best instruction set that this CPU has.
+const CpuOps& cpu_ops();
+
+}  // namespace qlearn::nn

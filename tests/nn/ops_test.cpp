@@ -1,0 +1,234 @@
+#include "nn/ops.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <set>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "nn/adam.hpp"
+#include "nn/every_target.hpp"
+
+namespace qlearn::nn {
+namespace {
+
+using testing::ElementsAre;
+
+Buffer noise(int rows, int columns, Random& random) {
+  Buffer buffer(rows, columns);
+  fill_with_noise(buffer.view(), random);
+  return buffer;
+}
+
+/// Records that a test writes by hand.
+struct Records {
+  Records(const Spaces& spaces, int count) : layout(spaces), bytes(count * layout.bytes) {}
+
+  template <class T>
+  void write(int record, std::size_t offset, const T& value) {
+    std::memcpy(&bytes[record * layout.bytes + offset], &value, sizeof value);
+  }
+  Sample sample() const { return {bytes.data(), layout, picks}; }
+
+  RecordLayout layout;
+  std::vector<std::byte> bytes;
+  std::vector<std::uint32_t> picks;
+};
+
+TEST(Ops, EachInstructionSetHasKernelsOfItsOwn) {
+  std::multiset<const Ops*> seen;
+  on_every_target([&](const Ops& ops) { seen.insert(&ops); });
+  for (const Ops* ops : seen) EXPECT_EQ(seen.count(ops), 1);
+}
+
+void check_product(const Ops& ops, int rows, int depth, int columns, Finish finish, bool turned) {
+  Random random(rows * 1000 + columns);
+  Buffer a = turned ? noise(depth, rows, random) : noise(rows, depth, random);
+  Buffer b = noise(depth, columns, random);
+  Buffer c = noise(rows + 1, columns, random);
+  Buffer before = c;
+  const Matrix left = a.view(), right = b.view(), old = before.view();
+  ops.multiply(turned ? Strided::transposed(left) : Strided::of(left), right, c.view().top(rows),
+               finish);
+
+  const auto expected = [&](int row, int column) -> double {
+    if (row == rows) return old[row][column];
+    double sum = 0;
+    for (int k = 0; k < depth; ++k)
+      sum += (turned ? left[k][row] : left[row][k]) * right[k][column];
+    const bool zero =
+        finish == Finish::relu ? sum < 0 : finish == Finish::gate && old[row][column] <= 0;
+    return zero ? 0 : sum;
+  };
+  EXPECT_LT(largest_error(c.view(), expected), 1e-4) << rows << "x" << depth << "x" << columns;
+}
+
+TEST(Ops, MultiplyMatchesAPlainProductAtEveryTileShape) {
+  on_every_target([](const Ops& ops) {
+    int round = 0;
+    for (const int rows : {1, 5, 7, 15, 23}) {
+      for (const int columns : {1, 16, 17, 37, 50, 100}) {
+        for (const Finish finish : {Finish::store, Finish::relu, Finish::gate}) {
+          ++round;
+          check_product(ops, rows, 1 + round % 7, columns, finish, round % 2 == 0);
+        }
+      }
+    }
+    check_product(ops, 9, 300, 70, Finish::gate, true);
+  });
+}
+
+TEST(Ops, TransposeLeavesZerosInThePadding) {
+  on_every_target([](const Ops& ops) {
+    for (const auto& shape : {std::pair{1, 1}, {2, 32}, {37, 50}, {64, 3}}) {
+      const int rows = shape.first, columns = shape.second;
+      Random random;
+      Buffer from = noise(padded(rows), columns, random);
+      Buffer to = noise(padded(columns), padded(rows), random);
+      const Matrix source = from.view().top(rows);
+      ops.transpose(source, {to.view().data, columns, rows, padded(rows)});
+      const auto expected = [&](int i, int j) { return j < rows ? source[j][i] : 0; };
+      EXPECT_EQ(largest_error(to.view().top(columns), expected), 0);
+    }
+  });
+}
+
+TEST(Ops, GatherScalesThePickedObservations) {
+  on_every_target([](const Ops& ops) {
+    for (const int size : {1, 4, 7}) {
+      Records records(Spaces::vector(size, 2), 5);
+      std::vector<float> mean, scale;
+      for (int i = 0; i < size; ++i) {
+        for (int r = 0; r < 5; ++r) records.write(r, records.layout.next + 4 * i, 10.0F * r + i);
+        mean.push_back(3.0F * i);
+        scale.push_back(0.5F + i);
+      }
+      for (int i = 0; i < 19; ++i) records.picks.push_back(i * 3 % 5);
+      Buffer out(size, 19);
+      ops.gather(records.sample(), records.layout.next, mean.data(), scale.data(), out.view());
+      const auto expected = [&](int i, int column) {
+        return (10.0 * records.picks[column] + i - mean[i]) * scale[i];
+      };
+      EXPECT_EQ(largest_error(out.view(), expected), 0);
+    }
+  });
+}
+
+TEST(Ops, GatherOneHotSetsOneRowForEachFactor) {
+  on_every_target([](const Ops& ops) {
+    Records records(Spaces::finite(6, 2), 2);
+    records.write(0, 0, State{5});  // (1, 2)
+    records.write(1, 0, State{1});  // (0, 1)
+    records.picks = {1, 0};
+    Random random;
+    Buffer out = noise(5, 2, random);
+    ops.gather_one_hot(records.sample(), 0, std::vector<State>{2, 3}, out.view());
+    const float expected[5][2] = {{1, 0}, {0, 1}, {0, 0}, {1, 0}, {0, 1}};
+    EXPECT_EQ(largest_error(out.view(), [&](int i, int j) { return expected[i][j]; }), 0);
+  });
+}
+
+std::vector<double> plain_layer_norm(std::vector<double> values) {
+  double mean = 0, variance = 0;
+  for (const double value : values) mean += value / values.size();
+  for (const double value : values) variance += (value - mean) * (value - mean) / values.size();
+  for (double& value : values) value = (value - mean) / std::sqrt(variance + 1e-5);
+  return values;
+}
+
+TEST(Ops, LayerNormMatchesAPlainOneFarFromZero) {
+  on_every_target([](const CpuOps& ops) {
+    for (const int rows : {1, 3, 37, 64}) {
+      constexpr int columns = 19;
+      Random random;
+      Buffer z = noise(rows, columns, random), out(rows, columns), inverse_spread(1, columns);
+      Buffer one = noise(1, padded(rows), random);
+      std::vector<std::vector<double>> expected(columns);
+      for (int j = 0; j < columns; ++j) {
+        for (int i = 0; i < rows; ++i) expected[j].push_back(z.view()[i][j] += 1000);
+        expected[j] = plain_layer_norm(expected[j]);
+      }
+      for (int i = 0; i < rows; ++i) one.view()[0][i] = z.view()[i][0];
+      const auto normal = [&](int i, int j) { return expected[j][i]; };
+      const auto positive = [&](int i, int j) { return std::max(0.0, expected[j][i]); };
+
+      ops.layer_norm(z.view(), inverse_spread.view().data, out.view());
+      ops.layer_norm_row(std::span(one.view().data, rows));
+      EXPECT_LT(largest_error(z.view(), normal), 1e-3);
+      EXPECT_LT(largest_error(out.view(), positive), 1e-3);
+      EXPECT_LT(largest_error({one.view().data, rows, 1, 1}, positive), 1e-3);
+    }
+  });
+}
+
+/// Q values with one row for each action, from a list for each transition.
+Buffer q_values(const std::vector<std::vector<float>>& columns) {
+  Buffer q(std::ssize(columns[0]), std::ssize(columns));
+  for (int j = 0; j < q.view().columns; ++j) {
+    for (int a = 0; a < q.view().rows; ++a) q.view()[a][j] = columns[j][a];
+  }
+  return q;
+}
+
+TEST(Ops, TargetsHonourDiscountsMasksAndThePicker) {
+  Spaces spaces = Spaces::vector(1, 3);
+  spaces.masked = true;
+  Records records(spaces, 4);
+  const rules::Return earned[] = {{1, 0.9F}, {1, 0}, {0, 0.5F}, {0, 1}};
+  const Mask::Word allowed[] = {0b111, 0, 0b011, 0b111};
+  for (int i = 0; i < 4; ++i) {
+    records.write(i, records.layout.step, Step{0, earned[i]});
+    records.write(i, records.layout.allowed, allowed[i]);
+    records.picks.push_back(i);
+  }
+  Buffer online = q_values({{0, 10, 0}, {0, 10, 0}, {-5, -2, 9}, {1, 2, 0}});
+  Buffer target = q_values({{0, 10, 0}, {0, 10, 0}, {-5, -2, 9}, {10, 3, 0}});
+  on_every_target([&](const Ops& ops) {
+    std::vector<float> targets(4);
+    ops.td_targets(records.sample(), target.view(), target.view(), targets.data());
+    EXPECT_THAT(targets, ElementsAre(10, 1, -1, 10));
+    ops.td_targets(records.sample(), online.view(), target.view(), targets.data());
+    EXPECT_THAT(targets, ElementsAre(10, 1, -1, 3));
+  });
+}
+
+TEST(Ops, OnlyTheActionTakenGetsAGradient) {
+  Records records(Spaces::vector(1, 2), 2);
+  records.write(1, records.layout.step, Step{.action = 1});
+  records.picks = {1, 0, 0, 0};
+  on_every_target([&](const Ops& ops) {
+    Buffer q = q_values({{1, 2}, {3, 4}, {5, 6}, {7, 8}});
+    const std::vector<float> targets{10, 1, 5, 6};
+    std::vector<float> errors(4);
+    ops.td_gradient(records.sample(), targets.data(), errors.data(), q.view());
+    EXPECT_THAT(errors, ElementsAre(-8, 2, 0, 1));
+    const float expected[2][4] = {{0, 1, 0, 0.5}, {-4, 0, 0, 0}};
+    EXPECT_EQ(largest_error(q.view(), [&](int i, int j) { return expected[i][j]; }), 0);
+  });
+}
+
+TEST(Adam, FollowsThePlainRule) {
+  on_every_target([](const Ops& ops) {
+    constexpr int size = 48;
+    Random random;
+    Adam adam(ops, size, 0.01);
+    AlignedVector<float> parameters(size), gradient(size);
+    std::vector<double> mean(size), square(size);
+    for (int step = 1; step <= 20; ++step) {
+      for (int i = 0; i < size; ++i) gradient[i] = random.uniform(-1, 1) * std::pow(10, 3 - i % 12);
+      std::ranges::fill(parameters, 0);
+      adam.step(parameters, gradient);
+      for (int i = 0; i < size; ++i) {
+        mean[i] = 0.9 * mean[i] + 0.1 * gradient[i];
+        square[i] = 0.999 * square[i] + 0.001 * gradient[i] * gradient[i];
+        const double move = mean[i] / (1 - std::pow(0.9, step)) /
+                            std::sqrt(square[i] / (1 - std::pow(0.999, step)) + 1e-10);
+        ASSERT_NEAR(parameters[i], -0.01 * move, 0.01 * 0.005);  // The root is approximate.
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace qlearn::nn
