@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "core/tensor.hpp"
+#include "deep/encoder.hpp"
+#include "nn/mlp.hpp"
+#include "qlearn/settings.hpp"
+
+namespace qlearn::deep {
+
+nn::Architecture architecture_for(const Spaces& spaces, const Settings& chosen);
+
+/// All that lies between a raw observation and its Q values.
+struct QNetwork {
+  /// Refuses tensors that are not a network for these spaces.
+  static QNetwork from(const Spaces& spaces, const Tensors& tensors);
+  /// The layout of docs/networks.md.
+  Tensors tensors() const;
+
+  /// The values lie in `scratch`, which is aligned and holds mlp.scratch_size() floats.
+  std::span<const float> q_values(Observation observation, float* scratch) const {
+    encoder.encode(observation, scratch);
+    return mlp.evaluate(scratch);
+  }
+
+  Encoder encoder;
+  nn::Mlp mlp;
+};
+
+}  // namespace qlearn::deep
