@@ -27,16 +27,19 @@ class ModelWorld final : public World {
     const Sampler::Step* steps = sampler_->steps.data();
     const std::uint64_t width = sampler_->width;
     if (width == 1) {
-      advance(actions, outcomes, [=](std::size_t pair, Random&) { return steps[pair]; });
+      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t) { return steps[pair]; });
     } else if (width > 1) {
-      advance(actions, outcomes, [=](std::size_t pair, Random& random) {
-        return steps[pair * width + random.below(width)];
+      // A pick takes the top few bits, and leaves the rest as good as new for the next lane.
+      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t& bits) {
+        const __uint128_t scaled = static_cast<__uint128_t>(bits) * width;
+        bits = static_cast<std::uint64_t>(scaled);
+        return steps[pair * width + static_cast<std::uint64_t>(scaled >> 64U)];
       });
     } else {
       const std::uint32_t* first = sampler_->first.data();
       const auto* columns = sampler_->columns.data();
-      advance(actions, outcomes, [=](std::size_t pair, Random& random) {
-        return draw(columns + first[pair], first[pair + 1] - first[pair], random.bits());
+      advance<1>(actions, outcomes, [=](std::size_t pair, std::uint64_t bits) {
+        return draw(columns + first[pair], first[pair + 1] - first[pair], bits);
       });
     }
     write_masks(outcomes.next);
@@ -50,7 +53,7 @@ class ModelWorld final : public World {
 
  private:
   /// Everything is copied to locals first, or each store would force the compiler to load it again.
-  template <class Pick>
+  template <std::size_t lanes_per_draw, class Pick>
   void advance(std::span<const Action> actions, Outcomes& outcomes, Pick pick) {
     static_assert(End::none == End{0} && End::terminated == End{1});
     const std::uint32_t stride = actions_;
@@ -59,12 +62,18 @@ class ModelWorld final : public World {
     float* rewards = outcomes.rewards.data();
     End* ends = outcomes.ends.data();
     Random random = random_;
-    for (std::size_t lane = 0; lane < actions.size(); ++lane) {
-      const Sampler::Step step = pick(states[lane] * stride + actions[lane], random);
+    const auto move = [&](std::size_t lane, std::uint64_t& bits) {
+      const Sampler::Step step = pick(states[lane] * stride + actions[lane], bits);
       next[lane] = states[lane] = step.next_and_end >> 1U;
       rewards[lane] = step.reward;
       ends[lane] = static_cast<End>(step.next_and_end & 1U);
+    };
+    std::size_t lane = 0;
+    for (; lane + lanes_per_draw <= actions.size(); lane += lanes_per_draw) {
+      std::uint64_t bits = random.bits();
+      for (std::size_t i = 0; i < lanes_per_draw; ++i) move(lane + i, bits);
     }
+    for (std::uint64_t bits = random.bits(); lane < actions.size(); ++lane) move(lane, bits);
     random_ = random;
   }
 
