@@ -5,19 +5,13 @@
 #include <locale>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace qlearn::io {
+namespace {
 
-std::string_view as_text(std::string_view bytes, std::string_view name) {
-  const std::size_t valid = valid_text_length(bytes);
-  if (valid == bytes.size()) return without_byte_order_mark(bytes);
-  Lines lines(bytes.substr(0, valid + 1));
-  std::size_t last = 1;
-  while (const auto line = lines.next()) last = line->number;
-  refuse_encoding(name, last);
-}
-
-std::size_t valid_text_length(std::string_view bytes) {
+/// How many bytes at the start are UTF-8 text.
+std::size_t text_length(std::string_view bytes) {
   using Utf8 = std::codecvt<char32_t, char8_t, std::mbstate_t>;
   bytes = bytes.substr(0, bytes.find('\0'));
   const auto* first = reinterpret_cast<const char8_t*>(bytes.data());
@@ -26,12 +20,16 @@ std::size_t valid_text_length(std::string_view bytes) {
       .length(state, first, first + bytes.size(), bytes.size());
 }
 
-void refuse_encoding(std::string_view name, std::size_t line) {
-  refuse("{}, line {}: this is not UTF-8 text. Save the file as plain text in the UTF-8 encoding",
-         name, line);
-}
+}  // namespace
 
-std::string_view without_byte_order_mark(std::string_view bytes) {
+std::string_view as_text(std::string_view bytes, std::string_view name, std::size_t first_line) {
+  if (const std::size_t valid = text_length(bytes); valid < bytes.size()) {
+    Lines lines(bytes.substr(0, valid + 1), first_line);
+    while (lines.next()) {
+    }
+    refuse("{}, line {}: this is not UTF-8 text. Save the file as plain text in the UTF-8 encoding",
+           name, lines.next_number() - 1);
+  }
   constexpr std::string_view mark = "\uFEFF";
   return bytes.substr(bytes.starts_with(mark) ? mark.size() : 0);
 }
@@ -40,6 +38,16 @@ std::string_view first_character(std::string_view text) {
   std::size_t size = 1;
   while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80) ++size;
   return text.substr(0, size);
+}
+
+std::string_view trim_spaces(std::string_view text) {
+  const auto is_plain = [](char c) { return c > ' ' && c < '\x7F'; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
+  constexpr std::string_view no_break = "\u00A0";
+  text = trim(text);
+  while (text.starts_with(no_break)) text = trim(text.substr(no_break.size()));
+  while (text.ends_with(no_break)) text = trim(text.substr(0, text.size() - no_break.size()));
+  return text;
 }
 
 std::string excerpt(std::string_view text) {

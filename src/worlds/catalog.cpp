@@ -35,8 +35,11 @@ struct Format {
 };
 
 constexpr auto formats = std::to_array<Format>({
-    {".txt", limits::grid_bytes, read_maze},
-    {".map", limits::grid_bytes, read_maze},
+    {".txt", limits::maze_bytes, read_maze},
+    {".map", limits::maze_bytes, read_maze},
+    {".toml", limits::toml_bytes, read_grid},
+    {".csv", limits::table_bytes, read_table},
+    {".tsv", limits::table_bytes, read_table},
 });
 
 }  // namespace

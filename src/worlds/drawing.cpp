@@ -25,8 +25,7 @@ bool holds(const Rows& rows, std::string_view cells) {
 
 class Reader {
  public:
-  Reader(const Legend& legend, std::string_view name, std::string_view remedy)
-      : legend_(legend), name_(name), remedy_(remedy) {}
+  Reader(const Legend& legend, const Canvas& canvas) : legend_(legend), canvas_(canvas) {}
 
   Grid read(io::Lines text) {
     gather(text);
@@ -36,7 +35,7 @@ class Reader {
     for (const io::Line& line : lines_) {
       rows.push_back(cells_of(line));
       widest = std::max(widest, rows.back().size());
-      check_grid_size(name_, rows.size(), widest);
+      check_grid_size(canvas_.name, rows.size(), widest);
     }
     if (holds(rows, {&symbol::free, 1})) {
       std::erase_if(rows, [](const std::string& row) { return trim(row).empty(); });
@@ -78,10 +77,10 @@ class Reader {
   void gather(io::Lines text) {
     std::size_t last = 0;
     while (const auto line = text.next()) {
-      const bool is_row = !is_empty(line->text) && !is_prose(line->text);
+      const bool is_row = !is_empty(line->text) && !(canvas_.has_captions && is_prose(line->text));
       if (lines_.empty() && !is_row) continue;
       lines_.push_back(*line);
-      check_grid_size(name_, lines_.size(), 1);
+      check_grid_size(canvas_.name, lines_.size(), 1);
       if (is_row) last = lines_.size();
     }
     lines_.resize(last);
@@ -89,7 +88,7 @@ class Reader {
       refuse(
           "{} draws no grid. Use # for a wall, . for a free cell, S for the start and G for the "
           "goal. For other symbols: {}",
-          name_, remedy_);
+          canvas_.name, canvas_.remedy);
     }
   }
 
@@ -126,17 +125,17 @@ class Reader {
                                          : rest.substr(0, rest.find(separator_));
       rest.remove_prefix(
           std::min(rest.size(), piece.size() + (separator_ == side_by_side ? 0 : 1)));
-      std::string_view symbol = trim(piece);
+      std::string_view symbol = io::trim_spaces(piece);
       if (symbol.size() >= 2 && symbol.front() == '"' && symbol.back() == '"') {
         symbol = trim(symbol.substr(1, symbol.size() - 2));
       }
-      if (symbol.empty() || symbol == "\u00A0") {
+      if (symbol.empty()) {
         if (separator_ != ' ') cells += blank;
       } else if (const auto cell = legend_.find(symbol)) {
         cells += *cell;
       } else if (symbol != "\uFE0F") {  // That one only asks for an emoji's colours.
-        refuse("{}, line {}: cell {} is '{}', which has no meaning here. {}", name_, line.number,
-               cells.size() + 1, io::excerpt(symbol), remedy_);
+        refuse("{}, line {}: cell {} is '{}', which has no meaning here. {}", canvas_.name,
+               line.number, cells.size() + 1, io::excerpt(symbol), canvas_.remedy);
       }
     }
     // A last separator is followed by one more cell, which is empty.
@@ -154,7 +153,7 @@ class Reader {
       refuse(
           "{}, line {}: this empty line may be a row of free cells. Remove it, or draw free "
           "cells as '.'",
-          name_, lines_[empty - rows.begin()].number);
+          canvas_.name, lines_[empty - rows.begin()].number);
     }
     const auto is_spaced = [](const std::string& row) {
       return std::ranges::adjacent_find(
@@ -163,7 +162,7 @@ class Reader {
     if (separator_ == side_by_side && holds(rows, "# # #") &&
         std::ranges::all_of(rows, is_spaced)) {
       refuse("{}: its spaces may be free cells, or may only split cells. Draw free cells as '.'",
-             name_);
+             canvas_.name);
     }
   }
 
@@ -194,16 +193,15 @@ class Reader {
   }
 
   const Legend& legend_;
-  std::string_view name_, remedy_;
+  Canvas canvas_;
   std::vector<io::Line> lines_;
   char separator_ = side_by_side;
 };
 
 }  // namespace
 
-Grid read_drawing(io::Lines lines, const Legend& legend, std::string_view name,
-                  std::string_view remedy) {
-  return Reader(legend, name, remedy).read(lines);
+Grid read_drawing(io::Lines lines, const Legend& legend, const Canvas& canvas) {
+  return Reader(legend, canvas).read(lines);
 }
 
 }  // namespace qlearn::worlds

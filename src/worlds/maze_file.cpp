@@ -79,8 +79,8 @@ WorldSpec read_maze(std::string_view content, const std::string& name, const Set
   } else {
     Legend legend;
     legend.read(std::exchange(rest.legend, std::nullopt).value_or(""));
-    grid = read_drawing(all, legend, name,
-                        "Name each symbol, as in --legend 'A=start,B=goal,*=wall,0=free'");
+    constexpr auto remedy = "Name each symbol, as in --legend 'A=start,B=goal,*=wall,0=free'";
+    grid = read_drawing(all, legend, {.name = name, .remedy = remedy, .has_captions = true});
   }
   if (!settings.goal && grid.cells.find(symbol::goal) == std::string::npos) {
     refuse("{} marks no goal. Give one as --goal ROW,COL, counting from 0", name);

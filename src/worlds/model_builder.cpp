@@ -49,6 +49,12 @@ void ModelBuilder::start_evenly(const std::vector<std::uint32_t>& states) {
   for (const std::uint32_t state : states) add_start(state, 1 / static_cast<double>(states.size()));
 }
 
+void ModelBuilder::renumber(std::span<const std::uint32_t> states,
+                            std::span<const std::uint32_t> actions) {
+  for (Origin& origin : origins_) origin = {states[origin.state], actions[origin.action]};
+  for (Model::Outcome& outcome : outcomes_) outcome.next = states[outcome.next];
+}
+
 Model ModelBuilder::build(const Spaces& spaces) && {
   spaces.check();
   if (spaces.states > most_entries / spaces.actions || outcomes_.size() > most_entries) {

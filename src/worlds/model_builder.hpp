@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "worlds/model.hpp"
@@ -22,6 +23,9 @@ class ModelBuilder {
     starts_.push_back({state, probability});
   }
   void start_evenly(const std::vector<std::uint32_t>& states);
+
+  /// Gives the states and actions of the outcomes added so far new numbers.
+  void renumber(std::span<const std::uint32_t> states, std::span<const std::uint32_t> actions);
 
   /// Adds up repeated outcomes, and scales away rounding such as 3 x 0.333. Any other fault is
   /// refused, with the state and action named as `spaces` labels them.

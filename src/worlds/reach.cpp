@@ -18,11 +18,16 @@ void for_each_outcome(const Model& model, Visit visit) {
 
 }  // namespace
 
-std::optional<std::int64_t> longest_shortest_way(const Model& model) {
-  // A breadth-first search backwards from one extra state, which stands for every end.
+std::optional<std::int64_t> longest_shortest_way(const Model& model,
+                                                 std::optional<std::uint32_t> goal) {
+  // A breadth-first search backwards from one extra state, which stands for every end that counts.
+  // The other ends lead to a second one, from which no search starts.
   const std::uint32_t end = model.states();
-  const auto target = [&](const Model::Outcome& step) { return step.terminated ? end : step.next; };
-  std::vector<std::uint32_t> first(end + 2);
+  const auto target = [&](const Model::Outcome& step) {
+    if (!step.terminated) return step.next;
+    return !goal || step.next == goal ? end : end + 1;
+  };
+  std::vector<std::uint32_t> first(end + 3);
   for (const Model::Outcome& outcome : model.outcomes()) ++first[target(outcome)];
   std::partial_sum(first.begin(), first.end(), first.begin());
   std::vector<std::uint32_t> sources(first.back());
