@@ -1,7 +1,7 @@
 #include "plan/eliminate.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -54,7 +54,7 @@ double elimination_cost(const Problem& problem) {
   const double back = problem.reach_back;
   const double ahead = problem.reach_ahead;
   const double cells = problem.states() * (back + 1 + ahead);
-  if (cells > most_cells) return std::numeric_limits<double>::infinity();
+  if (cells > most_cells) return infinity;
   return cells + problem.states() * back * ahead / 4;  // Dense loops run in vector registers.
 }
 
@@ -77,6 +77,7 @@ double eliminate(const Problem& problem, std::span<const std::uint32_t> policy,
     Band::Sums& sums = band.sums[state];
     const double pivot = std::accumulate(ahead.begin(), ahead.end(), sums.leak);
     if (pivot == 0 && sums.reward > 0) throw PaysForEver{problem.order[state]};
+    if (pivot == 0) return infinity;
     for (double& weight : ahead) weight /= pivot;
     sums = {sums.reward / pivot, sums.steps / pivot, sums.leak / pivot};
 
@@ -96,6 +97,7 @@ double eliminate(const Problem& problem, std::span<const std::uint32_t> policy,
       sums.add(weight, band.sums[++later]);
     }
     band.sums[state] = sums;
+    if (!std::isfinite(sums.reward + sums.steps)) return infinity;
     values[state] = sums.reward;
     most_steps = std::max(most_steps, sums.steps);
   }

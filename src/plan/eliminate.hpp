@@ -11,7 +11,8 @@ namespace qlearn::plan {
 double elimination_cost(const Problem& problem);
 
 /// Finds the exact `values` of `policy` by Gaussian elimination within the problem's band, and
-/// returns the largest expected count of discounted steps. A policy that circles is taken to pay.
+/// returns the largest expected count of discounted steps: infinity if doubles overflow. Throws
+/// PaysForEver if the policy circles at a gain.
 double eliminate(const Problem& problem, std::span<const std::uint32_t> policy,
                  std::span<double> values);
 

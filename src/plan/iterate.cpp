@@ -14,7 +14,6 @@
 namespace qlearn::plan {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
 /// Values nearer than this share of their size are tied, and the action already held stays.
 constexpr double tie = 16 * rounding;
@@ -22,14 +21,18 @@ constexpr int most_sweeps_per_policy = 24;
 /// About how many policies elimination goes through.
 constexpr double eliminations = 4;
 
-/// The least and the most that a sweep added to any value.
+/// What a sweep added to the values.
 struct Rise {
+  static constexpr std::uint32_t none = -1;
+
   double least = infinity;
   double most = 0;
+  std::uint32_t first = none;  ///< The first state whose value rose by more than `share` of itself.
 
-  void note(double rise) {
-    least = std::min(least, rise);
-    most = std::max(most, rise);
+  void note(std::uint32_t state, double from, double to, double share) {
+    least = std::min(least, to - from);
+    most = std::max(most, to - from);
+    if (first == none && to - from > share * std::abs(to)) first = state;
   }
 };
 
@@ -54,8 +57,8 @@ class Solver {
     std::optional<double> bound;
     if (budget_ > most_sweeps_per_policy * problem_.choices.cost()) bound = by_sweeping();
     if (!bound && std::isfinite(direct)) bound = by_elimination();
-    if (!bound) {
-      fail("the values do not settle, because episodes are too long; use a lower gamma");
+    if (!bound || !std::isfinite(*bound)) {
+      fail("episodes are too long, or rewards too large, for the values to settle; lower gamma");
     }
     return {std::move(values_), std::move(policy_), *bound};
   }
@@ -64,7 +67,7 @@ class Solver {
   struct Improvement {
     Rise rise;
     bool switched = false;  ///< Some state changed its action.
-    bool spread = false;    ///< Some state left the floor.
+    bool spreads = false;   ///< Some value, however tiny, has yet to find its digits.
     bool sank = false;      ///< Some state is worth less than the floor.
   };
 
@@ -73,8 +76,13 @@ class Solver {
     // Only rounding could keep a policy changing for this long, and the bound holds regardless.
     for (std::size_t rounds_left = 100 + problem_.choices.size();; --rounds_left) {
       const double steps = eliminate(problem_, policy_, values_);
+      if (!std::isfinite(steps)) return infinity;
       const Improvement step = improve(values_);
       if (!step.switched || rounds_left == 0) return bound_for(step.rise.most, steps);
+      // News of a reward may travel one state a sweep, and sweeps are the cheaper way to carry it.
+      budget_ = elimination_cost(problem_) - problem_.choices.cost();
+      while (budget_ > 0 && improve(values_).switched) {
+      }
       if (poll_) poll_();
     }
   }
@@ -86,26 +94,25 @@ class Solver {
     for (unsigned round = 1; budget_ > 0; ++round) {
       if (poll_) poll_();
       const Improvement step = improve(previous());
+      if (step.switched || round == 1) chain_.select(problem_.choices, policy_);
       const double gap = gap_of(step.rise);
       const double lift = lift_of(step.rise);
-      const double size = largest(lift);
-      const double enough = tolerance_ * size / horizon_ - rounding * size;
-      const bool settled = gap <= 2 * tie * (largest() + noise_);
-      if (step.switched || round == 1) chain_.select(problem_.choices, policy_);
+      const double enough = (tolerance_ / horizon_ - rounding) * largest(lift);
+      const double target = std::max(enough, 2 * tie * (largest() + noise_));
 
-      if ((gap <= enough || settled) && !step.spread) {
-        if (step.sank) {
-          start_from(1024 * floor_);
-          round = 0;
-          continue;
-        }
+      if (gap > target || step.spreads) {
+        if (problem_.gamma == 1 && std::has_single_bit(round)) check_for_loop();
+        // A policy that is still changing is not worth evaluating closely.
+        const double rough = step.switched && gap > target ? gap / 16 : 0;
+        evaluate(problem_.endless ? std::max(rough, target / 2) : rough);
+      } else if (step.sank) {
+        start_from(1024 * floor_);
+        round = 0;
+      } else {
         for (double& value : values_) value += lift;
-        const auto steps = gap <= enough || problem_.endless ? horizon_ : count_steps();
-        return steps < infinity ? std::optional(bound_for(gap, steps)) : std::nullopt;
+        const double steps = gap <= enough || problem_.endless ? horizon_ : count_steps();
+        if (steps < infinity) return bound_for(gap, steps);
       }
-      if (problem_.gamma == 1 && rewards_.max > 0 && std::has_single_bit(round)) check_for_loop();
-      // A policy that is still changing is not worth evaluating closely.
-      evaluate(std::max({step.switched ? gap / 16 : 0, enough / 2, tie * largest() / 2}));
     }
     return std::nullopt;
   }
@@ -155,8 +162,9 @@ class Solver {
         held = best;
       }
       values_[state] = std::max(old, held);
-      step.rise.note(std::max(0.0, best - old));
-      step.spread |= old == floor_ && held > old;
+      step.rise.note(state, old, std::max(old, best), infinity);
+      step.spreads |= problem_.endless ? old == floor_ && held > old
+                                       : held - old > std::max(tolerance_, tie) * std::abs(held);
       step.sank |= old == floor_ && held < old - margin;
     }
     budget_ -= problem_.choices.cost();
@@ -164,31 +172,40 @@ class Solver {
   }
 
   /// One sweep over the policy's choices alone.
-  Rise sweep(std::span<const double> from, std::span<double> to) {
+  Rise sweep(std::span<const double> from, std::span<double> to, std::uint32_t begin = 0) {
     const FlushDenormals flush;
+    const double share = std::max(rounding, tolerance_ / horizon_ / 4);
     Rise rise;
-    for (std::uint32_t state = 0; state < to.size(); ++state) {
+    for (std::uint32_t state = begin; state < to.size(); ++state) {
       const double value = std::max(to[state], chain_.worth(state, from));
-      rise.note(value - to[state]);
-      to[state] = value;
+      rise.note(state, std::exchange(to[state], value), value, share);
     }
     budget_ -= chain_.cost();
     return rise;
   }
 
   void evaluate(double target) {
+    std::uint32_t begin = 0;
     for (int i = 0; i < most_sweeps_per_policy; ++i) {
-      if (gap_of(sweep(previous(), values_)) <= target) return;
+      const Rise rise = sweep(previous(), values_, begin);
+      if (gap_of(rise) <= target || rise.first == Rise::none) return;
+      // The states near an end settle first, and need no more sweeps.
+      if (!problem_.endless) begin = rise.first - std::min(rise.first, problem_.reach_ahead);
     }
   }
 
   /// A bound on how many steps the policy expects to take from any state, or infinity once the
   /// budget is spent. It overwrites the chain's rewards.
   double count_steps() {
-    // This guess is exact where every step costs the same.
-    const double unit = std::max({-rewards_.min, rewards_.max, std::numeric_limits<double>::min()});
+    // Value over the mean cost of a step is a guess, and a good one where all steps cost alike.
+    double paying = 0;
+    double paid = std::numeric_limits<double>::min();
+    for (const double reward : chain_.reward) {
+      paying += reward != 0;
+      paid += std::abs(reward);
+    }
     std::vector<double> steps(values_);
-    for (double& count : steps) count = std::abs(count) / unit;
+    for (double& count : steps) count = std::abs(count) * paying / paid;
     std::ranges::fill(chain_.reward, 1);
     while (budget_ > 0) {
       const double rise = sweep(steps, steps).most;
@@ -200,6 +217,7 @@ class Solver {
 
   /// Rising values can only have closed a loop that gains.
   void check_for_loop() const {
+    if (rewards_.max <= 0) return;
     std::vector<std::uint8_t> escapes(problem_.states());
     for (bool changed = true; std::exchange(changed, false);) {
       for (std::uint32_t state = 0; state < problem_.states(); ++state) {

@@ -11,7 +11,7 @@ namespace {
 
 using Pairs = std::vector<std::uint8_t>;  ///< A flag for each state and action.
 
-constexpr double no_prize = -std::numeric_limits<double>::infinity();
+constexpr double no_prize = -infinity;
 
 /// The model's edges, backwards.
 class Graph {
@@ -153,20 +153,24 @@ class Search {
     }
   }
 
-  /// Picks the action that is likeliest to get nearer.
+  /// Of the actions that can get nearer, picks the one that drifts nearer fastest.
   void head_home(State state, double least_prize) {
     if (layout_.can_rest(state)) layout_.homeward[state] = Layout::rest;
-    double best = 0;
+    double best = -infinity;
     for (Action action = 0; action < model_.actions(); ++action) {
       if (!layout_.usable[state * model_.actions() + action]) continue;
       double nearer = 0;
+      double further = 0;
       for (const auto& outcome : model_.outcomes(state, action)) {
-        const bool gains = outcome.terminated ? outcome.reward >= least_prize
-                                              : depth_[outcome.next] < depth_[state];
-        nearer += outcome.probability * gains;
+        if (outcome.terminated) {
+          (outcome.reward >= least_prize ? nearer : further) += outcome.probability;
+        } else {
+          nearer += outcome.probability * (depth_[outcome.next] < depth_[state]);
+          further += outcome.probability * (depth_[outcome.next] > depth_[state]);
+        }
       }
-      if (nearer > best) {
-        best = nearer;
+      if (nearer > 0 && nearer - further > best) {
+        best = nearer - further;
         layout_.homeward[state] = action;
       }
     }

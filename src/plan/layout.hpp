@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
 #include "worlds/model.hpp"
 
 namespace qlearn::plan {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// What a model's graph alone says about how to solve it.
 struct Layout {

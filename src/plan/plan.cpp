@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/fail.hpp"
 #include "plan/iterate.hpp"
 
 namespace qlearn::plan {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Everything but `q`. Throws PaysForEver.
 Solution optimise(const Model& model, double gamma, double tolerance, const Poll& poll) {
@@ -65,9 +62,8 @@ void check_precision(const Solution& solution, double tolerance) {
   for (const double value : solution.values) {
     if (value != -infinity) largest = std::max(largest, std::abs(value));
   }
-  if (!std::isfinite(solution.error_bound) ||
-      solution.error_bound > std::max(0.01, 2 * tolerance) * largest) {
-    fail("episodes are too long, or rewards too large, for double precision; use a lower gamma");
+  if (solution.error_bound > std::max(0.01, 2 * tolerance) * largest) {
+    fail("episodes are too long to bound the error in double precision; lower gamma");
   }
 }
 

@@ -1,8 +1,8 @@
 #include "plan/plan.hpp"
 
 #include <cmath>
-#include <limits>
 
+#include "plan/layout.hpp"
 #include "plan/models.hpp"
 #include "support/helpers.hpp"
 
@@ -12,8 +12,6 @@ namespace {
 using testing::DoubleEq;
 using testing::ElementsAre;
 using testing::Pointwise;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// How many moves the policy takes from state 0 to an end, or -1 if it circles.
 int path_length(const Model& model, const std::vector<Action>& policy) {
@@ -163,6 +161,34 @@ TEST(Solve, AFarGoalBeatsANearPitOrNoEndAtAll) {
     const Model model = model_of(moves);
     EXPECT_EQ(path_length(model, solved(model, 0.9).policy), 1122);
   }
+}
+
+TEST(Solve, PassesOverAHastyActionThatDriftsAway) {
+  std::vector<Move> moves;
+  for (std::uint32_t state = 0; state < 1000; ++state) {
+    moves.push_back({state, 0, state + 1, -1, 0.3});
+    moves.push_back({state, 0, state == 0 ? 0 : state - 1, -1, 0.7});
+    moves.push_back({state, 1, state + 1, -1, 0.2});
+    moves.push_back({state, 1, state, -1, 0.8});
+  }
+  EXPECT_NEAR(solved(model_of(moves), 1).start_value, -1 / 0.3 - 999 / 0.2, 1e-6);
+}
+
+TEST(Solve, ALongWaitInAWideModelIsWorthLessThanAnyFirstGuess) {
+  // Each state leads to any of three others, and ends one step in ten thousand.
+  std::vector<Move> moves;
+  for (std::uint32_t state = 0; state < 500; ++state) {
+    moves.push_back({state, 0, 500, -1, 1e-4});
+    for (const std::uint32_t stride : {1, 7, 31}) {
+      moves.push_back({state, 0, (state * stride + 1) % 500, -1, (1 - 1e-4) / 3});
+    }
+  }
+  EXPECT_NEAR(solved(model_of(moves), 1).start_value, -1e4, 1e-6);
+}
+
+TEST(Solve, FailsWhenValuesOverflow) {
+  EXPECT_THAT([] { solved(model_of({{0, 0, 1, 1e308}, {1, 0, 2, 1e308}}), 1); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("too large")));
 }
 
 TEST(Solve, PollCanStopTheRun) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "plan/layout.hpp"
 #include "plan/models.hpp"
 #include "qlearn/error.hpp"
 #include "support/random_model.hpp"
@@ -12,7 +12,6 @@
 namespace qlearn::plan {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int few = 4;
 
 /// The reward of a policy's first 2^32 steps from each of a few states, by repeated squaring. A sum
@@ -118,6 +117,41 @@ RC_GTEST_PROP(Solve, StaysWithinItsBound, (std::uint64_t seed)) {
   RC_ASSERT(error <= loose.error_bound + tight.error_bound);
   RC_ASSERT(loose.error_bound <= 1.01e-3 * largest);
   RC_ASSERT(near(policy_value(model, gamma, tight.policy), tight.start_value));
+}
+
+/// Adds `height[next] - height[state]` to each reward, which at gamma 1 changes no policy's rank.
+Model shaped(const Model& model, const std::vector<double>& height) {
+  std::vector<std::uint32_t> first{0};
+  std::vector<Model::Outcome> outcomes;
+  for (State state = 0; state < model.states(); ++state) {
+    for (Action action = 0; action < model.actions(); ++action) {
+      for (Model::Outcome outcome : model.outcomes(state, action)) {
+        outcome.reward += (outcome.terminated ? 0 : height[outcome.next]) - height[state];
+        outcomes.push_back(outcome);
+      }
+      first.push_back(outcomes.size());
+    }
+  }
+  return {model.actions(), first, outcomes, {{0, 1}}};
+}
+
+RC_GTEST_PROP(Solve, ShapedRewardsThatCancelRoundEveryLoopDoNotPayForEver, (std::uint64_t seed)) {
+  const int side = *rc::gen::inRange(2, 16);
+  const Model model = grid_of({side, side, *rc::gen::element(0.0, 0.2, 2.0 / 3), 0, 10});
+  Random random(seed);
+  std::vector<double> height(model.states());
+  for (double& value : height) value = random.uniform(-1, 1);
+  const Model hilly = shaped(model, height);
+  const Solution solution = solved(hilly, 1);
+  RC_ASSERT(near(solution.start_value, 10 - height[0]));
+  RC_ASSERT(near(policy_value(hilly, 1, solution.policy), solution.start_value));
+}
+
+TEST(Solve, KeepsTheDigitsOfATinyValueOnASlipperyGrid) {
+  const Model model = grid_of({70, 70, 0.2, 0, 1});
+  const Solution solution = solved(model, 0.5);
+  EXPECT_LT(solution.start_value, 1e-40);
+  EXPECT_NEAR(policy_value(model, 0.5, solution.policy) / solution.start_value, 1, 1e-6);
 }
 
 TEST(Solve, ASlipperyGridsPolicyEarnsItsValue) {
