@@ -58,12 +58,13 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   } while (--left > 0);
 
   const Finish finish = product.finish;
-  const Matrix c = product.c;
+  const std::ptrdiff_t stride = product.c.stride;
+  float* c = product.c[row] + column;
 #pragma GCC unroll 8
-  for (int r = 0; r < Rows; ++r) {
+  for (int r = 0; r < Rows; ++r, c += stride) {
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) {
-      float* out = c[row + r] + column + v * lanes;
+      float* out = c + v * lanes;
       Vector sum = sums[r][v];
       if (finish == Finish::relu) sum = relu(sum);
       if (finish == Finish::gate) sum = hn::IfThenElseZero(hn::Load(d, out) > hn::Zero(d), sum);
