@@ -100,9 +100,9 @@ class Reader {
       if (!is_known(mark) && std::ranges::any_of(lines_, has_mark)) return mark;
     }
     // Spaces split cells only where they cannot be cells: each symbol stands alone between them,
-    // and free cells have a symbol of their own.
+    // and the ground has symbols of its own.
     bool spaced = false;
-    bool marks_free = false;
+    bool marks_ground = false;
     for (const io::Line& line : lines_) {
       for (std::string_view rest = trim(line.text); !rest.empty();) {
         const std::string_view word = rest.substr(0, rest.find(' '));
@@ -110,10 +110,11 @@ class Reader {
         if (!cell && io::first_character(word) != word) return side_by_side;
         rest = trim(rest.substr(word.size()));
         spaced |= !rest.empty();
-        marks_free |= cell == symbol::free;
+        marks_ground |=
+            cell && cell != symbol::wall && cell != symbol::start && cell != symbol::goal;
       }
     }
-    return spaced && marks_free ? ' ' : side_by_side;
+    return spaced && marks_ground ? ' ' : side_by_side;
   }
 
   std::string cells_of(const io::Line& line) const {
