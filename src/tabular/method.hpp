@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "qlearn/random.hpp"
+#include "rules/explorer.hpp"
+#include "tabular/round.hpp"
+#include "tabular/step_size.hpp"
+#include "tabular/table.hpp"
+
+namespace qlearn::tabular {
+
+/// What every method works on.
+struct Workbench {
+  Table table;
+  StepSize step_size;
+  rules::Explorer explorer;
+  float gamma;
+  Random random;
+  std::int64_t updates = 0;
+
+  float target(const Round& round, int lane, float next_value) const {
+    return rules::td_target(round.rewards[lane], rules::discount(gamma, round.ends[lane]),
+                            next_value);
+  }
+
+  void move(std::size_t cell, float towards, float alpha) {
+    table.q[cell] = rules::move_towards(table.q[cell], towards, alpha);
+  }
+
+  /// Counts each step of a round, and calls `update(lane, cell)` for it.
+  template <class Update>
+  void for_each_step(const Round& round, Update update) {
+    const State* const rows = round.from.rows;
+    const Action* const actions = round.actions;
+    const std::size_t stride = table.stride();
+    const bool watch_outcomes = !step_size.is_constant();
+    for (int lane = round.lanes.begin, end = round.lanes.end; lane < end; ++lane) {
+      const std::size_t cell = rows[lane] * stride + actions[lane];
+      // One test catches both the first visit and a count that has wrapped around.
+      if (++table.visits[cell] <= 1) [[unlikely]]
+        note_rare_visit(round, lane, cell);
+      if (watch_outcomes) {
+        FirstOutcome& first = table.first[cell];
+        first.varied |= static_cast<unsigned>(first.next != round.next_or_terminated(lane)) |
+                        static_cast<unsigned>(first.reward != round.rewards[lane]);
+      }
+      update(lane, cell);
+    }
+    updates += round.lanes.end - round.lanes.begin;
+  }
+
+  /// Alpha for a target that varies only if the outcome does.
+  float alpha(std::size_t cell) const {
+    if (step_size.is_constant()) return step_size.constant();
+    return step_size(table.visits[cell], table.first[cell].varied != 0);
+  }
+
+  void note_rare_visit(const Round& round, int lane, std::size_t cell);
+};
+
+/// One way of turning steps into Q values.
+class Method {
+ public:
+  virtual ~Method() = default;
+
+  virtual void update(Workbench& bench, const Round& round) = 0;
+  /// Makes up to `updates` updates from a learned model, if the method has one.
+  virtual void plan(Workbench& /*bench*/, std::int64_t /*updates*/) {}
+  virtual void abandon(int /*lane*/) {}
+  virtual void keep(Archive& /*archive*/) {}
+};
+
+std::unique_ptr<Method> make_q_learning(int lanes);
+std::unique_ptr<Method> make_double_q();
+std::unique_ptr<Method> make_sarsa(int lanes);
+std::unique_ptr<Method> make_expected_sarsa();
+std::unique_ptr<Method> make_q_lambda(int lanes, float gamma, float lambda);
+std::unique_ptr<Method> make_dyna_q(int lanes, std::int64_t planning_steps);
+std::unique_ptr<Method> make_prioritized_sweeping(std::int64_t planning_steps);
+
+}  // namespace qlearn::tabular

@@ -1,0 +1,241 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "core/ends.hpp"
+#include "core/flush_denormals.hpp"
+#include "core/streams.hpp"
+#include "tabular/convergence.hpp"
+#include "tabular/method.hpp"
+#include "tabular/row_index.hpp"
+#include "tabular/table_policy.hpp"
+#include "tabular/tabular.hpp"
+
+namespace qlearn::tabular {
+namespace {
+
+std::unique_ptr<Method> make_method(const Settings& settings, int lanes) {
+  switch (*settings.algo) {
+    case Algo::double_q:
+      return make_double_q();
+    case Algo::sarsa:
+      return make_sarsa(lanes);
+    case Algo::expected_sarsa:
+      return make_expected_sarsa();
+    case Algo::q_lambda:
+      return make_q_lambda(lanes, *settings.gamma, *settings.trace_decay);
+    case Algo::dyna_q:
+      return make_dyna_q(lanes, *settings.planning_steps);
+    case Algo::prioritized_sweeping:
+      return make_prioritized_sweeping(*settings.planning_steps);
+    default:
+      return make_q_learning(lanes);
+  }
+}
+
+std::unique_ptr<Watch> make_watch(const Settings& settings, const Traits& traits, int lanes) {
+  const bool optimistic = stays_optimistic(settings, traits);
+  // Only play that tries everything, or optimism, is sure to bring the equation to hold.
+  const bool covers =
+      optimistic ||
+      (traits.deterministic && !settings.bins && settings.explore == Explore::random &&
+       settings.algo != Algo::sarsa && settings.algo != Algo::expected_sarsa);
+  if (covers && settings.alpha->kind == Alpha::Kind::constant) {
+    return watch_bellman_equation(lanes, optimistic);
+  }
+  return watch_drift(0.003);
+}
+
+class TableLearner final : public Learner {
+ public:
+  TableLearner(const Spaces& spaces, const Traits& traits, const Settings& settings, int lanes)
+      : spaces_(spaces),
+        explore_(*settings.explore),
+        index_(spaces, settings.bins.value_or(std::vector<int>())),
+        bench_{Table(spaces, *settings.initial_q), StepSize(*settings.alpha),
+               rules::Explorer::from(settings), static_cast<float>(*settings.gamma),
+               Random(stream_seed(*settings.seed, Stream::planning))},
+        method_(make_method(settings, lanes)),
+        watch_(make_watch(settings, traits, lanes)),
+        random_(stream_seed(*settings.seed, Stream::explore)),
+        from_rows_(lanes),
+        next_rows_(lanes),
+        random_bits_(lanes),
+        upper_bounds_(spaces.actions) {
+    bench_.table.grow(index_.rows());
+    measure_horizon();
+  }
+
+  void act(const Observations& observations, Lanes lanes, std::span<Action> actions) override {
+    const Located at = locate(observations, lanes, from_rows_);
+    int lane = lanes.begin;
+    if (const auto rows = at.for_kernels(bench_.table, lanes);
+        rows.count > 0 && explore_ != Explore::ucb && explore_ != Explore::boltzmann) {
+      for (int i = 0; i < rows.count; i += 2) {
+        const std::uint64_t bits = random_.bits();
+        std::memcpy(&random_bits_[i], &bits, sizeof bits);
+      }
+      kernels_.epsilon_greedy(rows, bench_.explorer.epsilon_at(tally_.steps), random_bits_.data(),
+                              &actions[lane]);
+      lane += rows.count;
+    }
+    for (; lane < lanes.end; ++lane) {
+      const State row = at.rows[lane];
+      actions[lane] = bench_.explorer.choose(
+          explore_ == Explore::ucb ? upper_bounds(row) : bench_.table.row(row), at.mask(lane),
+          tally_.steps, rules::Draw::from(random_.bits()));
+    }
+  }
+
+  void observe(const Transitions& transitions, Lanes lanes) override {
+    const FlushDenormals flush;
+    const auto& [from, actions, outcomes] = transitions;
+    const Round round{
+        lanes,          locate(from, lanes, from_rows_), locate(outcomes.next, lanes, next_rows_),
+        actions.data(), outcomes.rewards.data(),         outcomes.ends.data(),
+        tally_.steps};
+    sample_td_error(round);
+    method_->update(bench_, round);
+    tally_.steps += lanes.end - lanes.begin;
+    if (!bench_.step_size.is_constant()) {
+      tally_.terminations +=
+          std::count(round.ends + lanes.begin, round.ends + lanes.end, End::terminated);
+      measure_horizon();
+    }
+    watch_->see(bench_, round, static_cast<float>(tally_.td_error));
+    follow_verdict();
+  }
+
+  void abandon(int lane) override {
+    method_->abandon(lane);
+    watch_->abandon(lane);
+  }
+
+  void learn(std::int64_t updates) override { method_->plan(bench_, updates); }
+
+  void q_values(Observation observation, std::span<float> q) override {
+    const auto row = index_.find(observation);
+    for (Action a = 0; a < spaces_.actions; ++a) q[a] = row ? bench_.table.row(*row)[a] : 0;
+  }
+
+  std::shared_ptr<const StoredPolicy> policy() const override {
+    return std::make_shared<TablePolicy>(spaces_, index_, bench_.table);
+  }
+
+  void start_from(const StoredPolicy& policy) override {
+    const auto& saved = dynamic_cast<const TablePolicy&>(policy);
+    if (!std::ranges::equal(saved.index().bins(), index_.bins())) {
+      refuse("the saved table has bins {}, so this run needs the same",
+             fmt::join(saved.index().bins(), ","));
+    }
+    for (State from = 0; from < saved.index().rows(); ++from) {
+      if (saved.contents().actions[from] == TablePolicy::no_action) continue;
+      const State row = index_.add(saved.key_of(from));
+      bench_.table.grow(index_.rows());
+      for (Action a = 0; a < spaces_.actions; ++a) {
+        const float value = saved.row(from)[a];
+        if (value != rules::no_value) bench_.table.q[bench_.table.cell(row, a)] = value;
+      }
+    }
+  }
+
+  LearnerStats stats() const override {
+    return {bench_.updates, bench_.explorer.epsilon_at(tally_.steps), tally_.td_error};
+  }
+
+  bool converged() const override {
+    const Verdict verdict = watch_->verdict();
+    return verdict == Verdict::settled ||
+           (verdict == Verdict::proven && tally_.steps >= tally_.fill_in_until);
+  }
+
+  void keep(Archive& archive) override {
+    archive.part("index", index_);
+    archive.part("table", bench_.table);
+    archive.part("step_size", bench_.step_size);
+    archive.part("method", *method_);
+    archive.part("watch", *watch_);
+    archive("epsilon", bench_.explorer.epsilon);
+    archive("method_random", bench_.random);
+    archive("updates", bench_.updates);
+    archive("random", random_);
+    archive("tally", tally_);
+  }
+
+ private:
+  Located locate(const Observations& observations, Lanes lanes, std::span<State> scratch) {
+    const State* rows = index_.rows_of(observations, lanes, scratch);
+    bench_.table.grow(index_.rows());
+    return {observations, rows};
+  }
+
+  /// Each action's value, plus an allowance for how little it has been tried.
+  rules::Row upper_bounds(State row) {
+    const auto visits = bench_.table.visits_of(row);
+    const rules::Row q = bench_.table.row(row);
+    float total = 0;
+    float range = std::max(static_cast<float>(tally_.td_error), 1e-30F);
+    for (Action a = 0; a < q.actions; ++a) {
+      total += static_cast<float>(visits[a]);
+      range = std::max(range, std::abs(q[a]));
+    }
+    for (Action a = 0; a < q.actions; ++a) {
+      upper_bounds_[a] = q[a] + range * rules::ucb_bonus(total, static_cast<float>(visits[a]));
+    }
+    return {upper_bounds_};
+  }
+
+  /// One lane in each round is enough for a running mean.
+  void sample_td_error(const Round& round) {
+    const int lane = round.lanes.begin;
+    const Table& table = bench_.table;
+    const float next = rules::best_value(table.row(round.next.rows[lane]), round.next.mask(lane));
+    const float error =
+        bench_.target(round, lane, next) - table.row(round.from.rows[lane])[round.actions[lane]];
+    tally_.td_error += (std::abs(error) + 1e-30 - tally_.td_error) / 1024;
+  }
+
+  void measure_horizon() {
+    const double ending =
+        static_cast<double>(tally_.terminations) / static_cast<double>(tally_.steps + 1);
+    bench_.step_size.set_horizon(1 / std::max(1 - bench_.gamma * (1 - ending), 1e-3));
+  }
+
+  /// Once the best way through a small world is proven, random play makes its other values exact
+  /// too.
+  void follow_verdict() {
+    constexpr std::size_t small_world = 1024;
+    constexpr std::int64_t most_steps_per_cell = 4000;
+    if (explore_ == Explore::automatic && tally_.fill_in_until == 0 && !index_.is_hashed() &&
+        index_.rows() <= small_world && watch_->verdict() == Verdict::proven) {
+      bench_.explorer.epsilon = 1;
+      tally_.fill_in_until = tally_.steps + most_steps_per_cell * std::ssize(bench_.table.q);
+    }
+  }
+
+  Spaces spaces_;
+  Explore explore_;
+  RowIndex index_;
+  Workbench bench_;
+  std::unique_ptr<Method> method_;
+  std::unique_ptr<Watch> watch_;
+  RowKernels kernels_ = RowKernels::select();
+  Random random_;
+  struct {
+    std::int64_t steps, terminations, fill_in_until;
+    double td_error;
+  } tally_{};
+
+  std::vector<State> from_rows_, next_rows_;
+  std::vector<std::uint32_t> random_bits_;
+  std::vector<float> upper_bounds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_learner(const Spaces& spaces, const Traits& traits,
+                                      const Settings& chosen, int lanes) {
+  return std::make_unique<TableLearner>(spaces, traits, chosen, lanes);
+}
+
+}  // namespace qlearn::tabular
