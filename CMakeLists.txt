@@ -13,6 +13,8 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers)
+# Fused multiply-adds happen only where a kernel asks, so one formula gives the same bits everywhere.
+add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 # GCC 12 sees overlapping copies in std::string that are not there.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
@@ -31,6 +33,23 @@ target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
 add_library(qlearn_internals INTERFACE)
 target_include_directories(qlearn_internals INTERFACE src)
 target_link_libraries(qlearn_internals INTERFACE qlearn ${QLEARN_LIBRARIES})
+
+# The command line is a library too, because the Python package and the tests call it.
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER commands EXCLUDE REGEX main.cpp$)
+if(QLEARN_CLI)
+  find_package(CLI11 2.1 REQUIRED)
+  add_library(qlearn_commands STATIC ${commands})
+  set_target_properties(qlearn_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(qlearn_commands PUBLIC cli)
+  target_link_libraries(qlearn_commands PUBLIC qlearn_internals PRIVATE CLI11::CLI11)
+  # Parsing flags takes no time to run, but a long time to optimise.
+  set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+  add_executable(qlearn_program cli/main.cpp)
+  set_target_properties(qlearn_program PROPERTIES OUTPUT_NAME qlearn)
+  target_link_libraries(qlearn_program PRIVATE qlearn_commands)
+endif()
 
 if(QLEARN_TESTS)
   enable_testing()

@@ -8,7 +8,7 @@ target_compile_definitions(qlearn_tests PRIVATE QLEARN_SOURCE_DIR="${PROJECT_SOU
 # The tests spend their time inside the library, so optimising them only slows the build.
 target_compile_options(qlearn_tests PRIVATE -O0)
 target_precompile_headers(qlearn_tests PRIVATE <gmock/gmock.h> <rapidcheck.h> <fmt/format.h>)
-target_link_libraries(qlearn_tests PRIVATE qlearn_internals GTest::gmock_main rapidcheck)
+target_link_libraries(qlearn_tests PRIVATE qlearn_commands GTest::gmock_main rapidcheck)
 
 add_test(NAME unit COMMAND qlearn_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

@@ -63,8 +63,10 @@ struct Settings {
   std::optional<std::int64_t> steps, episodes;
   std::optional<double> gamma;
   std::optional<std::int64_t> seed, envs, max_episode_steps, eval_every, eval_episodes;
-  std::optional<double> stop_at;
+  std::optional<double> stop_at, checkpoint_every;
   std::optional<std::string> out;
+  std::optional<bool> resume;
+  std::optional<std::string> init_from;
 
   // Exploring
   std::optional<Explore> explore;

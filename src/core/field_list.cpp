@@ -60,6 +60,12 @@ constexpr auto field_list = std::to_array<Field>({
      "Fresh episodes behind the final score", "100", {1, 1e9}},
     {"stop_at", &Settings::stop_at, run,
      "Stop once the mean return clears this (default for a network: the world's threshold)"},
+    {"checkpoint_every", &Settings::checkpoint_every, run,
+     "Seconds between checkpoints; 0 means only when the run stops", "60", {0, 1e9}},
+    {"resume", &Settings::resume, run,
+     "Continue the run in the out folder; a larger steps or episodes extends it"},
+    {"init_from", &Settings::init_from, run,
+     "Start from the policy of this run folder"},
 
     {"explore", &Settings::explore, exploring,
      "How to explore: auto, epsilon, boltzmann, random, greedy or ucb"},

@@ -1,0 +1,136 @@
+#include "arguments.hpp"
+
+#include <array>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include "core/fail.hpp"
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "qlearn/verbs.hpp"
+#include "run/settings_file.hpp"
+
+namespace qlearn::cli {
+namespace {
+
+constexpr std::array group_titles{"Common", "The run",  "Exploring",
+                                  "Tables", "Networks", "The world"};
+
+void add_setting(CLI::App& command, const Field& field, Settings& settings,
+                 const std::string& flag) {
+  std::string help(field.help);
+  if (!field.fallback.empty()) help += fmt::format(" (default: {})", field.fallback);
+  CLI::Option* option = nullptr;
+  if (field.holds<bool>()) {
+    const std::string both = field.fallback.empty() ? flag : flag + ",!--no-" + flag.substr(2);
+    option = command.add_flag_function(
+        both, [&](std::int64_t count) { field.read(settings, count > 0 ? "true" : "false"); },
+        help);
+  } else {
+    option = command.add_option_function<std::string>(
+        flag, [&](const std::string& text) { field.read(settings, text); }, help);
+    option->type_name("X");
+  }
+  option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  option->group(group_titles.at(static_cast<std::size_t>(field.group)));
+}
+
+/// Adds the settings that are named, and those that shape a world.
+void add_settings(CLI::App& command, Settings& settings,
+                  std::initializer_list<std::string_view> names) {
+  for (const Field& field : fields()) {
+    if (field.group == Field::Group::world || std::ranges::find(names, field.name) != names.end()) {
+      add_setting(command, field, settings, field.flag());
+    }
+  }
+}
+
+/// Names the first word that the command did not understand, and the nearest that it would have.
+void refuse_leftovers(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  const CLI::App& command = chosen.empty() ? app : *chosen.front();
+  const auto leftovers = app.remaining(true);
+  if (leftovers.empty()) return;
+  std::vector<std::string> known;
+  for (const CLI::App* verb : command.get_subcommands(nullptr)) known.push_back(verb->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
+  const std::string name = chosen.empty() ? "qlearn" : "qlearn " + command.get_name();
+  refuse("{} does not take '{}'.{} See '{} --help'.", name, word,
+         did_you_mean(word, std::vector<std::string_view>(known.begin(), known.end())), name);
+}
+
+}  // namespace
+
+Arguments parse_arguments(std::span<const std::string> words) {
+  Arguments given;
+  std::string config;
+  CLI::App app("Q-learning, from the textbook's grid to deep networks. Try: qlearn train grid",
+               "qlearn");
+  app.set_version_flag("--version", fmt::format("qlearn {}\n", version()));
+  app.allow_extras()->require_subcommand(0, 1);
+  const auto add_command = [&](const char* name, const char* summary) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, summary);
+    command.add_flag("--json", given.json, "Print one JSON object, and nothing else, on stdout");
+    return command;
+  };
+  const auto add_world = [&](CLI::App& command, const char* help) {
+    command.add_option("WORLD", given.world, help);
+  };
+  const auto add_run = [&](CLI::App& command) {
+    command.add_option("RUN", given.run, "A run folder")->required();
+  };
+  const auto add_config = [&](CLI::App& command) {
+    command.add_option("--config", config, "A TOML file of settings, which flags override")
+        ->type_name("FILE");
+  };
+
+  CLI::App& train = add_command("train", "Learn by acting in a world");
+  add_world(train, "A built-in world (see 'qlearn list') or a world file");
+  add_config(train);
+  for (const Field& field : fields()) add_setting(train, field, given.settings, field.flag());
+
+  CLI::App& solve = add_command("solve", "Plan exactly from a known model");
+  add_world(solve, "A finite built-in world or a world file");
+  add_config(solve);
+  add_settings(solve, given.settings, {"gamma", "out"});
+
+  CLI::App& eval = add_command("eval", "Play a saved policy, greedily");
+  add_run(eval);
+  add_world(eval, "The world to play in (default: the run's own)");
+  add_setting(eval, find_field("eval_episodes"), given.settings, "--episodes");
+  add_settings(eval, given.settings, {"seed", "max_episode_steps"});
+
+  CLI::App& show = add_command("show", "Print a saved policy and its Q values");
+  add_run(show);
+  show.add_option_function<std::string>(
+      "--state", [&](const std::string& state) { given.state = state; },
+      "Only this state: its label, or numbers as in 0.1,0,0,0");
+
+  add_command("list", "Name the built-in worlds and the algorithms");
+
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForVersion& call) {
+    return {.help = call.what()};
+  } catch (const CLI::CallForHelp&) {
+    return {.help = app.help()};
+  } catch (const CLI::ParseError& error) {
+    refuse("{}. See --help.", error.what());
+  }
+  refuse_leftovers(app);
+  if (app.get_subcommands().empty()) refuse("name a command.\n\n{}", trim(app.help()));
+  given.command = app.get_subcommands().front()->get_name();
+
+  if (!config.empty()) {
+    const auto file = run::SettingsFile::read(config);
+    given.settings = overlay(file.settings, given.settings);
+    if (given.world.empty()) given.world = file.world;
+  }
+  return given;
+}
+
+}  // namespace qlearn::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "qlearn/settings.hpp"
+
+namespace qlearn::cli {
+
+/// What the command line asks for.
+struct Arguments {
+  std::string command;  ///< Empty if only `help` is to be printed.
+  std::string help;
+  std::string world, run;
+  std::optional<std::string> state;
+  Settings settings;
+  bool json = false;
+};
+
+/// `words` leaves out the program's name. Bad usage is an InputError.
+Arguments parse_arguments(std::span<const std::string> words);
+
+}  // namespace qlearn::cli

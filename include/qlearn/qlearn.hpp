@@ -1,0 +1,5 @@
+#pragma once
+
+#include "qlearn/error.hpp"
+#include "qlearn/random.hpp"
+#include "qlearn/verbs.hpp"

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "qlearn/policy.hpp"
+#include "qlearn/results.hpp"
+#include "qlearn/settings.hpp"
+
+namespace qlearn {
+
+/// A policy, and how it came about.
+struct Run {
+  std::string world;  ///< The name that opens the world again.
+  Settings settings;  ///< With every default filled in. `out` is the run's folder, if it has one.
+  std::shared_ptr<const Policy> policy;
+  std::optional<Result> result;  ///< Given by `train`.
+};
+
+/// A run that was planned from a model, not learned.
+struct Solved {
+  Run run;
+  double value = 0;        ///< Of the start.
+  double error_bound = 0;  ///< On every state's value.
+};
+
+}  // namespace qlearn

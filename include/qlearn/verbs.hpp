@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "qlearn/run.hpp"
+#include "qlearn/world.hpp"
+
+namespace qlearn {
+
+std::string_view version();
+
+/// A built-in world or a world file, shaped by the world settings (`start`, `goal`, `slip`...).
+WorldSpec open_world(std::string_view name, const Settings& settings = {});
+
+/// Learns by acting. Files are written only if `settings.out` names a folder.
+Run train(const WorldSpec& world, const Settings& settings = {}, const Callback& callback = {});
+Run train(std::string_view world, const Settings& settings = {}, const Callback& callback = {});
+
+/// Plans exactly from the world's model. `poll` is called now and then, and may throw to give up.
+Solved solve(const WorldSpec& world, const Settings& settings = {},
+             const std::function<void()>& poll = {});
+
+/// Plays fresh greedy episodes. It uses the settings `eval_episodes`, `seed` and
+/// `max_episode_steps`.
+Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& settings = {},
+               const std::function<void()>& poll = {});
+
+/// Writes a run to a folder that is new or empty.
+void save(const Run& run, const std::filesystem::path& folder);
+Run load(const std::filesystem::path& folder);
+/// The policy in the bytes of a run's policy.safetensors.
+std::shared_ptr<const Policy> load_policy(std::span<const std::byte> bytes);
+
+}  // namespace qlearn

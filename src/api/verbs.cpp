@@ -1,0 +1,82 @@
+#include "qlearn/verbs.hpp"
+
+#include "api/worlds.hpp"
+#include "core/fields.hpp"
+#include "core/streams.hpp"
+#include "run/evaluation.hpp"
+#include "run/exact.hpp"
+#include "run/folder.hpp"
+#include "run/policy_file.hpp"
+#include "run/result_json.hpp"
+
+namespace qlearn {
+
+std::string_view version() {
+  return QLEARN_VERSION;
+}
+
+Solved solve(const WorldSpec& world, const Settings& settings, const std::function<void()>& poll) {
+  check(settings);
+  Settings used =
+      overlay({.gamma = settings.gamma.value_or(world.traits.gamma), .out = settings.out},
+              api::world_settings(settings));
+  for (const Field& field : fields()) {
+    if (field.text(settings) && !field.text(used))
+      refuse("solve does not use {}. Leave it out", field.name);
+  }
+  if (!world.model) refuse("{} has no model of its probabilities to solve. Use train", world.name);
+
+  constexpr double relative_error = 1e-9;
+  const plan::Solution solution =
+      plan::solve(*world.model, world.spaces, *used.gamma, relative_error, poll);
+  Solved solved{
+      {world.name, api::with_absolute_paths(std::move(used)), run::policy_of(solution, world)},
+      solution.start_value,
+      solution.error_bound};
+  if (settings.out) {
+    const run::Folder folder(*settings.out, run::Folder::Use::create);
+    folder.write_settings(solved.run);
+    folder.write_policy(*solved.run.policy);
+    folder.write_result(run::to_json(solved));
+  }
+  return solved;
+}
+
+Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& settings,
+               const std::function<void()>& poll) {
+  check(settings);
+  if (!policy.spaces().same_shape(world.spaces)) {
+    refuse("the policy is for {}, but {} has {}", policy.spaces().describe(), world.name,
+           world.spaces.describe());
+  }
+  const Spaces& own = policy.spaces();
+  const auto differ = [](const auto& a, const auto& b) {
+    return !a.empty() && !b.empty() && a != b;
+  };
+  if (differ(own.state_labels, world.spaces.state_labels) ||
+      differ(own.action_labels, world.spaces.action_labels)) {
+    refuse(
+        "{} names or orders its states and actions otherwise than the world that the policy is for",
+        world.name);
+  }
+  const Settings chosen = with_defaults(settings);
+  return run::play(policy, api::with_time_limit(world, chosen), *chosen.eval_episodes,
+                   stream_seed(*chosen.seed, Stream::final_evaluation), poll);
+}
+
+void save(const Run& run, const std::filesystem::path& folder) {
+  const run::Folder files(folder, run::Folder::Use::create);
+  files.write_settings(run);
+  files.write_policy(*run.policy);
+  if (run.result) files.write_result(run::to_json(run));
+}
+
+Run load(const std::filesystem::path& folder) {
+  return run::read_run(folder);
+}
+
+std::shared_ptr<const Policy> load_policy(std::span<const std::byte> bytes) {
+  return run::parse_policy(bytes, "the policy");
+}
+
+}  // namespace qlearn

@@ -1,0 +1,56 @@
+#include "api/worlds.hpp"
+
+#include <filesystem>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "qlearn/verbs.hpp"
+#include "worlds/catalog.hpp"
+
+namespace qlearn {
+
+WorldSpec api::open_world(std::string_view name, const Settings& settings, const Hooks& hooks) {
+  std::vector<std::string_view> names;
+  for (const worlds::BuiltIn& world : worlds::built_in()) names.push_back(world.name);
+
+  if (auto world = worlds::find(name, settings)) {
+    const bool is_built_in = std::ranges::find(names, world->name) != names.end();
+    if (!is_built_in) world->name = std::filesystem::absolute(name).lexically_normal();
+    return *std::move(world);
+  }
+  if (auto world = hooks.find_world ? hooks.find_world(name, settings) : std::nullopt)
+    return *std::move(world);
+  refuse(
+      "'{}' is not a built-in world or a .txt, .map, .toml or .csv file.{} 'qlearn list' names the "
+      "worlds.",
+      name, did_you_mean(name, names));
+}
+
+WorldSpec open_world(std::string_view name, const Settings& settings) {
+  return api::open_world(name, settings, {});
+}
+
+WorldSpec api::with_time_limit(WorldSpec world, const Settings& settings) {
+  if (settings.max_episode_steps) world.traits.time_limit = *settings.max_episode_steps;
+  return world;
+}
+
+Settings api::with_absolute_paths(Settings settings) {
+  for (auto* path : {&settings.start, &settings.init_from}) {
+    std::error_code not_a_path;
+    if (*path && std::filesystem::exists(**path, not_a_path))
+      *path = std::filesystem::absolute(**path).lexically_normal();
+  }
+  return settings;
+}
+
+Settings api::world_settings(Settings settings) {
+  for (const Field& field : fields()) {
+    if (field.group != Field::Group::world) field.clear(settings);
+  }
+  return settings;
+}
+
+}  // namespace qlearn

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "qlearn/settings.hpp"
+#include "qlearn/world.hpp"
+
+namespace qlearn::api {
+
+/// What a host such as the Python package lends the engine.
+struct Hooks {
+  /// Opens a world that is neither built in nor a file; nothing if the host does not know it
+  /// either.
+  std::function<std::optional<WorldSpec>(std::string_view name, const Settings& settings)>
+      find_world;
+};
+
+/// A file's world is named by its absolute path, so that a run can open it again from anywhere.
+WorldSpec open_world(std::string_view name, const Settings& settings, const Hooks& hooks);
+
+/// The world with `max_episode_steps` as its time limit, if that is set.
+WorldSpec with_time_limit(WorldSpec world, const Settings& settings);
+
+/// The settings with the files that they name made absolute, for storing.
+Settings with_absolute_paths(Settings settings);
+
+/// Only the settings that shape a world.
+Settings world_settings(Settings settings);
+
+}  // namespace qlearn::api

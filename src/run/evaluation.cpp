@@ -1,0 +1,126 @@
+#include "run/evaluation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "run/episodes.hpp"
+
+namespace qlearn::run {
+namespace {
+
+/// Tells when an episode with no time limit will never end.
+class EndlessEpisodes {
+ public:
+  EndlessEpisodes(const WorldSpec& world, int lanes)
+      : applies_(world.traits.time_limit == 0),
+        repeats_mean_loops_(world.traits.deterministic && world.spaces.size == 0),
+        longest_(std::clamp<State>(20 * world.spaces.states, 10'000, 1'000'000)),
+        landmarks_(lanes) {}
+
+  /// A landmark moves up at each power of two, so any loop comes back to one (Brent's method).
+  bool is_endless(int lane, std::int64_t age, State from, State next) {
+    if (!applies_) return false;
+    if (!repeats_mean_loops_) return age >= longest_;
+    if (std::has_single_bit(static_cast<std::uint64_t>(age))) landmarks_[lane] = from;
+    return next == landmarks_[lane] || age >= longest_without_repeats;
+  }
+
+ private:
+  static constexpr std::int64_t longest_without_repeats = 10'000'000;
+
+  bool applies_, repeats_mean_loops_;
+  std::int64_t longest_;
+  std::vector<State> landmarks_;
+};
+
+/// What is noted of an episode while it runs.
+struct Notes {
+  float expected = 0;
+  bool guessed = false, cut = false;
+};
+
+/// Builds a score one episode at a time (Welford's method).
+class Tally {
+ public:
+  std::int64_t episodes() const { return score_.episodes; }
+
+  void add(const Episodes::Finished& episode, Notes notes) {
+    const auto count = static_cast<double>(++score_.episodes);
+    const double surprise = episode.total_reward - score_.mean;
+    score_.mean += surprise / count;
+    squares_ += surprise * (episode.total_reward - score_.mean);
+    score_.length += static_cast<double>(episode.length);
+    score_.value += notes.expected;
+    score_.guessed += notes.guessed ? 1 : 0;
+    score_.cut += notes.cut ? 1 : 0;
+  }
+
+  Score score() const {
+    Score score = score_;
+    const auto count = static_cast<double>(score.episodes);
+    score.length /= count;
+    score.value /= count;
+    score.standard_error = count > 1 ? std::sqrt(squares_ / (count - 1) / count) : INFINITY;
+    score.low = score.mean - student_t_95(score.episodes) * score.standard_error;
+    score.high = score.mean + student_t_95(score.episodes) * score.standard_error;
+    return score;
+  }
+
+ private:
+  Score score_;
+  double squares_ = 0;
+};
+
+}  // namespace
+
+double student_t_95(std::int64_t samples) {
+  constexpr std::array few{HUGE_VAL, HUGE_VAL, 12.706, 4.303, 3.182, 2.776};
+  if (samples < std::ssize(few)) return few[samples];
+  const double x = 1 / static_cast<double>(samples - 1);
+  return 1.95996 + x * (2.37227 + x * (2.82250 + x * (2.55585 + x * 1.58953)));
+}
+
+Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, std::uint64_t seed,
+           const std::function<void()>& poll) {
+  const int lanes = std::max(world.fixed_lanes, 1);
+  Episodes games(world, lanes, seed, world.traits.time_limit);
+  EndlessEpisodes endless(world, lanes);
+  // Each lane plays a set count. Taking the first to finish would favour short episodes.
+  std::vector<std::int64_t> left(lanes, episodes / lanes);
+  for (int lane = 0; lane < episodes % lanes; ++lane) ++left[lane];
+
+  Tally tally;
+  std::vector<Notes> notes(lanes);
+  std::vector<float> q(world.spaces.actions);
+  for (std::int64_t round = 0; tally.episodes() < episodes; ++round) {
+    if (poll && round % 256 == 0) poll();
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Observation observation = games.now()[lane];
+      const Action action = games.actions()[lane] = policy.act(observation, games.now().mask(lane));
+      if (games.age(lane) == 0) {
+        policy.q_values(observation, q);
+        notes[lane] = {.expected = q[action]};
+      }
+      notes[lane].guessed |= !policy.knows(observation);
+    }
+    games.step();
+    const Outcomes& outcomes = games.transitions().outcomes;
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (outcomes.ends[lane] == End::none &&
+          endless.is_endless(lane, games.age(lane), games.now().states[lane],
+                             outcomes.next.states[lane])) {
+        games.cut(lane);
+        notes[lane].cut = true;
+      }
+    }
+    games.move_on([&](const Episodes::Finished& episode) {
+      if (left[episode.lane]-- > 0) tally.add(episode, notes[episode.lane]);
+    });
+  }
+  return tally.score();
+}
+
+}  // namespace qlearn::run

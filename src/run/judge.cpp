@@ -1,0 +1,47 @@
+#include "run/judge.hpp"
+
+#include "core/streams.hpp"
+#include "run/evaluation.hpp"
+#include "run/policy_file.hpp"
+
+namespace qlearn::run {
+namespace {
+
+constexpr std::int64_t first_look = 20;
+constexpr std::int64_t second_look = 100;
+// A policy gets many tries at the bar, and must then pass afresh, so a lucky mean is not enough.
+constexpr double margin_in_standard_errors = 4;
+
+}  // namespace
+
+Judge::Judge(const WorldSpec& world, const Settings& settings, std::optional<double> bar)
+    : world_(world), seed_(*settings.seed), every_(*settings.eval_every), bar_(bar) {}
+
+double Judge::judge(std::shared_ptr<const StoredPolicy> policy, std::int64_t steps) {
+  const auto look = [&](std::int64_t episodes, int nth) {
+    return play(*policy, world_, episodes,
+                stream_seed(seed_, Stream::scheduled_evaluation, 2 * steps + nth));
+  };
+  const double mean = look(first_look, 0).mean;
+  if (bar_ && mean >= *bar_) {
+    const Score closer = look(second_look, 1);
+    if (closer.mean - margin_in_standard_errors * closer.standard_error >= *bar_)
+      state_.passed_at = steps;
+  }
+  state_.judged_at = steps;
+  if (!best_ || mean >= state_.best_mean) {
+    state_.best_mean = mean;
+    best_ = std::move(policy);
+  }
+  return mean;
+}
+
+void Judge::keep(Archive& archive) {
+  archive("state", state_);
+  if (!archive.restoring() && best_) best_as_saved_ = policy_bytes(*best_);
+  archive.resizable("best", best_as_saved_);
+  if (archive.restoring() && !best_as_saved_.empty())
+    best_ = parse_policy(best_as_saved_, "the best policy");
+}
+
+}  // namespace qlearn::run

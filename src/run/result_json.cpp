@@ -1,0 +1,72 @@
+#include "run/result_json.hpp"
+
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+#include "core/fields.hpp"
+
+namespace qlearn::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json json_of(const Score& score) {
+  return {{"episodes", score.episodes}, {"mean", score.mean},     {"low", score.low},
+          {"high", score.high},         {"length", score.length}, {"cut", score.cut},
+          {"guessed", score.guessed}};
+}
+
+}  // namespace
+
+std::string_view name_of(Stopped stopped) {
+  constexpr std::array names{"steps",  "episodes", "converged",  "threshold",
+                             "budget", "callback", "interrupted"};
+  return names.at(static_cast<std::size_t>(stopped));
+}
+
+std::string to_json(const Score& score) {
+  return dump(json_of(score));
+}
+
+std::string to_json(const Run& trained) {
+  const Result& result = *trained.result;
+  Json json = {{"run", or_null(trained.settings.out)},
+               {"world", trained.world},
+               {"algo", qlearn::name_of(*trained.settings.algo)},
+               {"steps", result.steps},
+               {"episodes", result.episodes},
+               {"updates", result.updates},
+               {"train_seconds", result.train_seconds},
+               {"steps_per_second", static_cast<double>(result.steps) / result.train_seconds},
+               {"stopped", name_of(result.stopped)},
+               {"train_mean", or_null(result.train_mean)},
+               {"value", or_null(result.value)},
+               {"eval", result.eval ? json_of(*result.eval) : Json()},
+               {"warnings", Json::array()}};
+  for (const auto& [code, message] : result.warnings) {
+    json["warnings"].push_back({{"code", code}, {"message", message}});
+  }
+  if (result.optimal_value) json["optimal_value"] = *result.optimal_value;
+  if (result.policy_value) json["policy_value"] = *result.policy_value;
+  return dump(json);
+}
+
+std::string to_json(const Solved& solved) {
+  return dump({{"run", or_null(solved.run.settings.out)},
+               {"world", solved.run.world},
+               {"states", solved.run.policy->spaces().states},
+               {"value", solved.value},
+               {"error_bound", solved.error_bound}});
+}
+
+}  // namespace qlearn::run

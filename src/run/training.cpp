@@ -1,0 +1,67 @@
+#include "run/training.hpp"
+
+#include <algorithm>
+
+#include "core/streams.hpp"
+
+namespace qlearn::run {
+
+Training::Training(const WorldSpec& world, const Settings& settings,
+                   std::unique_ptr<Learner> learner)
+    : seed_(*settings.seed),
+      learner_(std::move(learner)),
+      episodes_(world, static_cast<int>(*settings.envs), stream_seed(seed_, Stream::world),
+                world.traits.time_limit) {}
+
+void Training::advance(Until until) {
+  do {
+    take_round(lanes());
+  } while (totals_.steps < until.steps && totals_.episodes < until.episodes &&
+           !(until.converged && learner_->converged()));
+}
+
+void Training::finish_at(std::int64_t steps) {
+  while (totals_.steps < steps) take_round(steps - totals_.steps);
+}
+
+void Training::take_round(std::int64_t most_steps) {
+  learner_->act(episodes_.now(), {0, lanes()}, episodes_.actions());
+  episodes_.step();
+
+  // The learner takes each run of lanes that made a real transition: usually all, in one call.
+  const Transitions transitions = episodes_.transitions();
+  const auto ends = transitions.outcomes.ends.begin();
+  int lane = 0;
+  for (; lane < lanes() && most_steps > 0; ++lane) {
+    const int begin = lane;
+    lane = static_cast<int>(std::min<std::int64_t>(lanes(), begin + most_steps));
+    if (episodes_.restarts_by_stepping())
+      lane = std::find(ends + begin, ends + lane, End::restarted) - ends;
+    if (lane > begin) learner_->observe(transitions, {begin, lane});
+    totals_.steps += lane - begin;
+    most_steps -= lane - begin;
+  }
+
+  episodes_.move_on([&](const Episodes::Finished& episode) {
+    if (episode.lane >= lane - 1 && most_steps == 0) return;
+    ++totals_.episodes;
+    totals_.episode_steps += episode.length;
+    totals_.episode_rewards += episode.total_reward;
+  });
+}
+
+void Training::restart() {
+  episodes_.reopen(stream_seed(seed_, Stream::world, totals_.steps));
+  for (int lane = 0; lane < lanes(); ++lane) learner_->abandon(lane);
+}
+
+bool Training::keep(Archive& archive) {
+  archive("totals", totals_);
+  archive.part("learner", *learner_);
+  const bool has_episodes = !archive.restoring() || archive.entries().contains("episodes.clock");
+  if (has_episodes && episodes_.keep(archive)) return true;
+  if (archive.restoring()) restart();
+  return false;
+}
+
+}  // namespace qlearn::run
