@@ -29,6 +29,12 @@ target_compile_definitions(qlearn PRIVATE QLEARN_VERSION="${PROJECT_VERSION}")
 target_include_directories(qlearn PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
 
+# Code that handles files and text gains nothing from optimising, which would double the build's time.
+set(cold ${sources})
+list(FILTER cold INCLUDE REGEX "/src/(api|present|run|io)/[a-z_]+.cpp$")
+list(FILTER cold EXCLUDE REGEX "/(agent|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|text|training).cpp$")
+set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Og)
+
 # What the program, the tests and the benchmarks link: the library with its inner headers.
 add_library(qlearn_internals INTERFACE)
 target_include_directories(qlearn_internals INTERFACE src)
@@ -44,7 +50,7 @@ if(QLEARN_CLI)
   target_include_directories(qlearn_commands PUBLIC cli)
   target_link_libraries(qlearn_commands PUBLIC qlearn_internals PRIVATE CLI11::CLI11)
   # Parsing flags takes no time to run, but a long time to optimise.
-  set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(${commands} PROPERTIES COMPILE_OPTIONS -O0)
 
   add_executable(qlearn_program cli/main.cpp)
   set_target_properties(qlearn_program PROPERTIES OUTPUT_NAME qlearn)
