@@ -1,6 +1,8 @@
 // One step of DQN (acting, remembering and one update) and one greedy action, at several shapes.
 // The transitions are noise, since the work does not depend on them.
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
