@@ -95,10 +95,10 @@ class Solver {
       if (poll_) poll_();
       const Improvement step = improve(previous());
       if (step.switched || round == 1) chain_.select(problem_.choices, policy_);
-      const double gap = gap_of(step.rise);
-      const double lift = lift_of(step.rise);
-      const double enough = (tolerance_ / horizon_ - rounding) * largest(lift);
-      const double target = std::max(enough, 2 * tie * (largest() + noise_));
+      const double gap = step.rise.most - (problem_.endless ? extrapolate(step.rise.least) : 0);
+      const double size = largest();
+      const double enough = (tolerance_ / horizon_ - rounding) * size;
+      const double target = std::max(enough, 2 * tie * (size + noise_));
 
       if (gap > target || step.spreads) {
         if (problem_.gamma == 1 && std::has_single_bit(round)) check_for_loop();
@@ -109,7 +109,6 @@ class Solver {
         start_from(1024 * floor_);
         round = 0;
       } else {
-        for (double& value : values_) value += lift;
         const double steps = gap <= enough || problem_.endless ? horizon_ : count_steps();
         if (steps < infinity) return bound_for(gap, steps);
       }
@@ -127,16 +126,19 @@ class Solver {
   /// reads those of the last sweep, so that a rise which all states share can be extrapolated.
   std::span<const double> previous() { return problem_.endless ? previous_ = values_ : values_; }
 
-  /// MacQueen's bounds: the optimum lies between `lift` and `lift + gap * horizon` above the
-  /// values.
-  double gap_of(Rise rise) const { return rise.most - (problem_.endless ? rise.least : 0); }
-  double lift_of(Rise rise) const { return problem_.endless ? rise.least * (horizon_ - 1) : 0; }
+  /// With no ends, a rise that all states share recurs in every later sweep, discounted (MacQueen).
+  /// Adds all of that at once, and returns how much of the rise it was sure of.
+  double extrapolate(double shared_rise) {
+    const double sure = std::max(0.0, shared_rise - rounding * largest());
+    for (double& value : values_) value += sure * (horizon_ - 1);
+    return sure;
+  }
 
   double bound_for(double gap, double steps) const { return (gap + rounding * largest()) * steps; }
 
-  double largest(double lift = 0) const {
+  double largest() const {
     double size = 0;
-    for (const double value : values_) size = std::max(size, std::abs(value + lift));
+    for (const double value : values_) size = std::max(size, std::abs(value));
     return size;
   }
 
@@ -188,7 +190,8 @@ class Solver {
     std::uint32_t begin = 0;
     for (int i = 0; i < most_sweeps_per_policy; ++i) {
       const Rise rise = sweep(previous(), values_, begin);
-      if (gap_of(rise) <= target || rise.first == Rise::none) return;
+      const double gap = rise.most - (problem_.endless ? rise.least : 0);
+      if (gap <= target || rise.first == Rise::none) return;
       // The states near an end settle first, and need no more sweeps.
       if (!problem_.endless) begin = rise.first - std::min(rise.first, problem_.reach_ahead);
     }

@@ -11,7 +11,8 @@ namespace {
 
 /// Everything but `q`. Throws PaysForEver.
 Solution optimise(const Model& model, double gamma, double tolerance, const Poll& poll) {
-  if (!(gamma >= 0 && gamma <= 1)) refuse("gamma must lie between 0 and 1, not {}", gamma);
+  if (std::isnan(gamma) || gamma < 0 || gamma > 1)
+    refuse("gamma must lie between 0 and 1, not {}", gamma);
   const Layout layout = lay_out(model, gamma);
   if (layout.has_traps && std::ranges::any_of(model.outcomes(), [](const auto& outcome) {
         return goes_on(outcome) && outcome.reward > 0;

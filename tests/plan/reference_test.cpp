@@ -119,6 +119,22 @@ RC_GTEST_PROP(Solve, StaysWithinItsBound, (std::uint64_t seed)) {
   RC_ASSERT(near(policy_value(model, gamma, tight.policy), tight.start_value));
 }
 
+TEST(Solve, MeetsItsToleranceWhenValuesLieFarAboveTheWorstCase) {
+  // A fine that any good policy avoids puts the lowest possible value at -1e12.
+  const Model plain = random_model(1, {.states = 200, .ends = 0, .termination = 0});
+  std::vector<Move> moves{{0, 3, 1, -1e9}};
+  for (std::uint32_t state = 0; state < plain.states(); ++state) {
+    for (Action action = 0; action < plain.actions(); ++action) {
+      for (const auto& outcome : plain.outcomes(state, action)) {
+        moves.push_back({state, action, outcome.next, outcome.reward, outcome.probability});
+      }
+    }
+  }
+  const Solution fined = solved(model_of(moves), 0.999);
+  EXPECT_LT(fined.error_bound, 1e-6);
+  EXPECT_NEAR(fined.values[0], solved(plain, 0.999, 0).values[0], 1e-6);
+}
+
 /// Adds `height[next] - height[state]` to each reward, which at gamma 1 changes no policy's rank.
 Model shaped(const Model& model, const std::vector<double>& height) {
   std::vector<std::uint32_t> first{0};
