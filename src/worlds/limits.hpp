@@ -9,7 +9,7 @@ inline constexpr std::size_t maze_bytes = 16U << 20U;
 inline constexpr std::size_t toml_bytes = 4U << 20U;
 inline constexpr std::size_t grid_side = 1U << 16U;
 inline constexpr std::size_t grid_cells = 2048UL * 2048;
-inline constexpr std::size_t slippery_cells = 1250UL * 1250;
+inline constexpr std::size_t slippery_cells = 1100UL * 1100;
 
 inline constexpr std::size_t table_bytes = 256U << 20U;
 inline constexpr std::size_t table_lines = 8'000'000;

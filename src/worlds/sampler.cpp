@@ -16,7 +16,10 @@ Step pack(const Model::Outcome& outcome) {
 
 /// The least count of equal shares into which all probabilities divide; 0 if there is no small one.
 std::uint32_t common_width(const Model& model) {
-  constexpr std::uint32_t widest = 10;
+  // A large model must not take more memory this way than its alias columns could.
+  const std::size_t pairs = std::size_t{model.states()} * model.actions();
+  const std::size_t room = (model.outcomes().size() + pairs + 100'000) * sizeof(AliasColumn<Step>);
+  const std::size_t widest = std::min<std::size_t>(10, room / (pairs * sizeof(Step)));
   for (std::uint32_t width = 1; width <= widest; ++width) {
     const auto divides = [&](const Model::Outcome& outcome) {
       const double shares = outcome.probability * width;
