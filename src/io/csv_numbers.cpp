@@ -17,7 +17,9 @@ bool is_digits(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+/// Brackets are an accountant's minus.
 std::string_view without_sign(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) return text.substr(1, text.size() - 2);
   if (text.starts_with(minus_sign)) return text.substr(minus_sign.size());
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
 }

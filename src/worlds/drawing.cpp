@@ -19,6 +19,10 @@ constexpr auto none = std::string_view::npos;
 
 using Rows = std::vector<std::string>;
 
+bool is_blank(const std::string& row) {
+  return trim(row).empty();
+}
+
 bool holds(const Rows& rows, std::string_view cells) {
   return std::ranges::any_of(rows, [&](const std::string& row) { return row.find(cells) != none; });
 }
@@ -37,8 +41,14 @@ class Reader {
       widest = std::max(widest, rows.back().size());
       check_grid_size(canvas_.name, rows.size(), widest);
     }
+    if (std::ranges::all_of(rows, is_blank)) {
+      refuse(
+          "{} draws no grid. Use # for a wall, . for a free cell, S for the start and G for the "
+          "goal. For other symbols: {}",
+          canvas_.name, canvas_.remedy);
+    }
     if (holds(rows, {&symbol::free, 1})) {
-      std::erase_if(rows, [](const std::string& row) { return trim(row).empty(); });
+      std::erase_if(rows, is_blank);
       square_off(rows, symbol::wall);
     } else {
       check_blanks_are_clear(rows);
@@ -84,12 +94,6 @@ class Reader {
       if (is_row) last = lines_.size();
     }
     lines_.resize(last);
-    if (lines_.empty()) {
-      refuse(
-          "{} draws no grid. Use # for a wall, . for a free cell, S for the start and G for the "
-          "goal. For other symbols: {}",
-          canvas_.name, canvas_.remedy);
-    }
   }
 
   char find_separator() const {

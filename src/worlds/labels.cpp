@@ -18,6 +18,12 @@ std::string_view without_zero_decimals(std::string_view label) {
   return padded ? label.substr(0, point) : label;
 }
 
+/// What all spellings of a label share.
+std::string key_of(std::string_view label) {
+  const bool full_stop = label.size() > 3 && label.find('.') == label.size() - 1;
+  return lowercase(label.substr(0, label.size() - (full_stop ? 1 : 0)));
+}
+
 }  // namespace
 
 std::uint32_t Labels::add(const io::CsvReader& csv, std::size_t column) {
@@ -29,7 +35,7 @@ std::uint32_t Labels::add(const io::CsvReader& csv, std::size_t column) {
     refuse("{}: the {} '{}' is longer than the limit of {} bytes", csv.where(), kind_,
            io::excerpt(label), limits::label_bytes);
   }
-  const auto [entry, is_new] = numbers_.try_emplace(lowercase(label), names_.size());
+  const auto [entry, is_new] = numbers_.try_emplace(key_of(label), names_.size());
   if (is_new) {
     if (names_.size() == most_) {
       refuse("{}: there are more {}s than the limit of {}", csv.where(), kind_, with_commas(most_));
@@ -53,7 +59,7 @@ std::uint32_t Labels::add(const io::CsvReader& csv, std::size_t column) {
 }
 
 std::optional<std::uint32_t> Labels::find(std::string_view label) const {
-  const auto entry = numbers_.find(lowercase(without_zero_decimals(trim(label))));
+  const auto entry = numbers_.find(key_of(without_zero_decimals(trim(label))));
   return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
 }
 

@@ -47,8 +47,9 @@ bool has_digit(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
 }
 
+/// A note, or the fence around a table that was pasted from Markdown.
 bool is_comment(std::span<const std::string_view> cells, std::size_t width) {
-  return cells[0].starts_with('#') && cells.size() < width;
+  return (cells[0].starts_with('#') || cells[0].starts_with("```")) && cells.size() < width;
 }
 
 }  // namespace

@@ -85,8 +85,8 @@ TEST(Csv, RefusesWhatItCannotRead) {
 TEST(CsvNumbers, ReadsWhatSpreadsheetsWrite) {
   EXPECT_THAT(numbers_of({"0,5", "−2,25", "1.234,5", "1 000", "1,5E-1", "12,5 %"}, ';'),
               ElementsAre(0.5, -2.25, 1234.5, 1000, 0.15, 0.125));
-  EXPECT_THAT(numbers_of({"+.5", "1,234.5", "1,234,567", "25%", "1/4", "1e3", "1.234"}, ','),
-              ElementsAre(0.5, 1234.5, 1234567, 0.25, 0.25, 1000, 1.234));
+  EXPECT_THAT(numbers_of({"+.5", "1,234.5", "1,234,567", "25%", "1/4", "(6)", "1.234"}, ','),
+              ElementsAre(0.5, 1234.5, 1234567, 0.25, 0.25, -6, 1.234));
 }
 
 TEST(CsvNumbers, SettlesADoubtfulMarkByTheOtherNumbers) {

@@ -77,7 +77,7 @@ TEST(Maze, RefusesWhatItWouldHaveToGuess) {
   EXPECT_THAT([] { maze("S.\nrow two\n.G"); }, is_refused_with("line 2"));
   EXPECT_THAT([] { maze("# # # #\n# S G #\n# # # #"); }, is_refused_with("spaces"));
   EXPECT_THAT([] { maze("S# \n\n #G"); }, is_refused_with("line 2", "empty line"));
-  EXPECT_THAT([] { maze(" \n"); }, is_refused_with("draws no grid"));
+  EXPECT_THAT([] { maze(" \n\u00A0\n"); }, is_refused_with("draws no grid"));
   EXPECT_THAT([] { maze("S.."); }, is_refused_with("no goal"));
   EXPECT_THAT([] { maze("S\xFF.G"); }, is_refused_with("UTF-8"));
   EXPECT_THAT([] { maze("SG" + std::string(70'000, '.')); }, is_refused_with("limit"));

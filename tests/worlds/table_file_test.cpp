@@ -34,7 +34,7 @@ TEST(Table, HasEndsAndForbiddenActionsWhereRowsAreMissing) {
 
 TEST(Table, IsReadAsPeopleSaveIt) {
   for (const char* text : {
-           "low,buy,high,1,-1.5\nhigh,sell,low,1/4,2\nhigh,sell,shut,75%,1e3",
+           "```csv\nlow,buy,high,1,-1.5\nhigh.,sell,low,1/4,2\nhigh,sell,shut,75%,1e3\n```",
            "\uFEFFMy shop;;;;\r\n;;;;\r\nState;Action;Next State;Probability;Reward (€)\r\n"
            "low;buy;high;1;-1,5\r\n\r\nHigh;sell; LOW ;0,25;2\r\nhigh;Sell;shut;0,75;1.000\r\n",
            ",r,p,s,a,s',note\n0,-1.5,1,low,buy,high,\n# Selling\n1,2,.25,high,sell,low,rare\n"
