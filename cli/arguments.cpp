@@ -33,6 +33,7 @@ void add_setting(CLI::App& command, const Field& field, Settings& settings,
     option->type_name("X");
   }
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  if (field.name == "world_arg") option->multi_option_policy(CLI::MultiOptionPolicy::Join);
   option->group(group_titles.at(static_cast<std::size_t>(field.group)));
 }
 

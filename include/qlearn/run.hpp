@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "qlearn/policy.hpp"
 #include "qlearn/results.hpp"
@@ -23,6 +24,8 @@ struct Solved {
   Run run;
   double value = 0;        ///< Of the start.
   double error_bound = 0;  ///< On every state's value.
+  /// In double precision, where the policy holds floats. `q` is indexed `state * actions + action`.
+  std::vector<double> values, q;
 };
 
 }  // namespace qlearn

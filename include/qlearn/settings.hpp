@@ -90,6 +90,7 @@ struct Settings {
   // The world
   std::optional<std::string> start, goal, legend;
   std::optional<double> goal_reward, step_reward, slip;
+  std::optional<std::string> world_arg;
 
   /// Sets one by its name and text, as the command line does: `set("hidden", "256,256")`.
   void set(std::string_view name, std::string_view text);

@@ -27,12 +27,14 @@ Solved solve(const WorldSpec& world, const Settings& settings, const std::functi
   if (!world.model) refuse("{} has no model of its probabilities to solve. Use train", world.name);
 
   constexpr double relative_error = 1e-9;
-  const plan::Solution solution =
+  plan::Solution solution =
       plan::solve(*world.model, world.spaces, *used.gamma, relative_error, poll);
   Solved solved{
       {world.name, api::with_absolute_paths(std::move(used)), run::policy_of(solution, world)},
       solution.start_value,
-      solution.error_bound};
+      solution.error_bound,
+      std::move(solution.values),
+      std::move(solution.q)};
   if (settings.out) {
     const run::Folder folder(*settings.out, run::Folder::Use::create);
     folder.write_settings(solved.run);

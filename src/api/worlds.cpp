@@ -15,17 +15,24 @@ WorldSpec api::open_world(std::string_view name, const Settings& settings, const
   std::vector<std::string_view> names;
   for (const worlds::BuiltIn& world : worlds::built_in()) names.push_back(world.name);
 
-  if (auto world = worlds::find(name, settings)) {
+  // Only the host's own version of a built-in world takes arguments.
+  const bool is_for_host = settings.world_arg && std::ranges::find(names, name) != names.end();
+  if (auto world = is_for_host ? std::nullopt : worlds::find(name, settings)) {
     const bool is_built_in = std::ranges::find(names, world->name) != names.end();
     if (!is_built_in) world->name = std::filesystem::absolute(name).lexically_normal();
     return *std::move(world);
   }
   if (auto world = hooks.find_world ? hooks.find_world(name, settings) : std::nullopt)
     return *std::move(world);
+  const std::string_view gymnasium =
+      hooks.find_world ? ""
+                       : " Gymnasium's worlds need the qlearn command of the Python package: run "
+                         "pip install '.[gym]' in qlearn's source folder.";
+  if (is_for_host) refuse("the built-in {} takes no world_arg.{}", name, gymnasium);
   refuse(
-      "'{}' is not a built-in world or a .txt, .map, .toml or .csv file.{} 'qlearn list' names the "
-      "worlds.",
-      name, did_you_mean(name, names));
+      "'{}' is not a built-in world{} or a .txt, .map, .toml or .csv file.{} "
+      "'qlearn list' names the worlds.{}",
+      name, hooks.find_world ? ", a Gymnasium id" : "", did_you_mean(name, names), gymnasium);
 }
 
 WorldSpec open_world(std::string_view name, const Settings& settings) {

@@ -124,6 +124,8 @@ constexpr auto field_list = std::to_array<Field>({
      "The reward for any other move"},
     {"slip", &Settings::slip, world,
      "The chance of moving sideways instead", "", chance},
+    {"world_arg", &Settings::world_arg, world,
+     "KEY=VALUE for gymnasium.make; repeat it, or put commas between several"},
 });
 // clang-format on
 
