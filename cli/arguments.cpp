@@ -64,11 +64,20 @@ void refuse_leftovers(const CLI::App& app) {
          did_you_mean(word, std::vector<std::string_view>(known.begin(), known.end())), name);
 }
 
+Format format_of(std::string_view asked, std::string_view file) {
+  const std::string name = lowercase(asked.empty() ? split(file, ".").back() : asked);
+  if (name == "csv") return Format::csv;
+  if (name == "onnx") return Format::onnx;
+  if (name == "c" || name == "h") return Format::c;
+  if (asked.empty()) refuse("cannot tell the format from '{}'. Add --format csv, onnx or c", file);
+  refuse("there is no format '{}'. Choose csv, onnx or c", asked);
+}
+
 }  // namespace
 
 Arguments parse_arguments(std::span<const std::string> words) {
   Arguments given;
-  std::string config;
+  std::string config, format;
   CLI::App app("Q-learning, from the textbook's grid to deep networks. Try: qlearn train grid",
                "qlearn");
   app.set_version_flag("--version", fmt::format("qlearn {}\n", version()));
@@ -111,6 +120,16 @@ Arguments parse_arguments(std::span<const std::string> words) {
       "--state", [&](const std::string& state) { given.state = state; },
       "Only this state: its label, or numbers as in 0.1,0,0,0");
 
+  CLI::App& predict = add_command("predict", "Add a policy's actions to a CSV of states");
+  add_run(predict);
+  predict.add_option("FILE", given.file, "A CSV with one state a row")->required();
+  predict.add_option("--out", given.out, "A new file (default: stdout)")->type_name("FILE");
+
+  CLI::App& exporter = add_command("export", "Write a policy as CSV, ONNX or a C header");
+  add_run(exporter);
+  exporter.add_option("--out", given.out, "A new file")->type_name("FILE")->required();
+  exporter.add_option("--format", format, "csv, onnx or c (default: by the file's extension)");
+
   add_command("list", "Name the built-in worlds and the algorithms");
 
   try {
@@ -126,6 +145,7 @@ Arguments parse_arguments(std::span<const std::string> words) {
   if (app.get_subcommands().empty()) refuse("name a command.\n\n{}", trim(app.help()));
   given.command = app.get_subcommands().front()->get_name();
 
+  if (exporter.parsed()) given.format = format_of(format, given.out);
   if (!config.empty()) {
     const auto file = run::SettingsFile::read(config);
     given.settings = overlay(file.settings, given.settings);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "qlearn/settings.hpp"
+#include "qlearn/verbs.hpp"
 
 namespace qlearn::cli {
 
@@ -12,7 +12,8 @@ namespace qlearn::cli {
 struct Arguments {
   std::string command;  ///< Empty if only `help` is to be printed.
   std::string help;
-  std::string world, run;
+  std::string world, run, file, out;
+  Format format = Format::csv;
   std::optional<std::string> state;
   Settings settings;
   bool json = false;

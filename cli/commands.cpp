@@ -11,7 +11,9 @@
 #include "arguments.hpp"
 #include "core/fail.hpp"
 #include "core/fields.hpp"
+#include "core/text.hpp"
 #include "interrupts.hpp"
+#include "io/files.hpp"
 #include "present/progress_bar.hpp"
 #include "present/terminal.hpp"
 #include "qlearn/verbs.hpp"
@@ -52,6 +54,8 @@ class Command {
     if (given_.command == "solve") return solve();
     if (given_.command == "eval") return eval();
     if (given_.command == "show") return show();
+    if (given_.command == "predict") return predict();
+    if (given_.command == "export") return export_policy();
     if (given_.command == "list") return print(present::catalog_json(), present::catalog_text());
     return print("", given_.help);
   }
@@ -105,7 +109,7 @@ class Command {
   Status show() {
     const Run saved = load(given_.run);
     const Spaces& spaces = saved.policy->spaces();
-    const auto model = model_of(saved);
+    const auto model = api::model_of(saved);
     const present::Viewer viewer(*saved.policy, model.get());
     if (!given_.state && spaces.kind == Spaces::Kind::vector) {
       refuse("this policy is for {}, so its states cannot be listed. Name one, as in --state {}",
@@ -117,6 +121,29 @@ class Command {
     return print("", present::q_table(views, spaces) + (arrows.empty() ? "" : "\n") + arrows);
   }
 
+  Status predict() {
+    if (given_.json && given_.out.empty())
+      refuse("with --json the rows need a file. Add --out FILE");
+    const Run saved = load(given_.run);
+    Predicted count;
+    const auto write = [&](std::ostream& out) { count = qlearn::predict(saved, given_.file, out); };
+    given_.out.empty() ? write(console_.out) : io::write_new_file(given_.out, write);
+    print(fmt::format(R"({{"out":{},"rows":{},"no_data":{}}})", present::json_text(given_.out),
+                      count.rows, count.no_data),
+          given_.out.empty() ? "" : fmt::format("Wrote {}\n", given_.out));
+    if (count.no_data == 0) return done;
+    warn({{"no-data", fmt::format("the table never acted in the state of {} of the {} rows, so "
+                                  "their action is 'no data'",
+                                  with_commas(count.no_data), with_commas(count.rows))}});
+    return done;
+  }
+
+  Status export_policy() {
+    qlearn::export_policy(load(given_.run), given_.format, given_.out);
+    return print(fmt::format(R"({{"out":{}}})", present::json_text(given_.out)),
+                 fmt::format("Wrote {}\n", given_.out));
+  }
+
   /// The Q table and the arrows, each if it fits on a screen.
   std::string first_look(const Run& run) const {
     const Spaces& spaces = run.policy->spaces();
@@ -124,7 +151,7 @@ class Command {
         spaces.kind == Spaces::Kind::finite && spaces.states <= 30 && spaces.actions <= 10;
     const bool grid_fits = spaces.grid && spaces.grid->rows <= 50 && spaces.grid->columns <= 60;
     if (!table_fits && !grid_fits) return "";
-    const auto model = model_of(run);
+    const auto model = api::model_of(run);
     const present::Viewer viewer(*run.policy, model.get());
     return (table_fits ? present::q_table(all_views(viewer), spaces) + '\n' : "") +
            (grid_fits ? present::arrows(viewer) + '\n' : "");
@@ -134,17 +161,6 @@ class Command {
     std::vector<present::StateView> views;
     for (const State state : viewer.states()) views.push_back(viewer.view(state));
     return views;
-  }
-
-  /// The model of the run's world, if that is still there as it was. A policy can be shown without
-  /// it.
-  static std::shared_ptr<const Model> model_of(const Run& run) {
-    try {
-      const WorldSpec world = open_world(run.world, api::world_settings(run.settings));
-      return world.spaces == run.policy->spaces() ? world.model : nullptr;
-    } catch (const InputError&) {
-      return nullptr;
-    }
   }
 
   Status print(const std::string& json, const std::string& text) const {

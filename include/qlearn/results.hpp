@@ -49,6 +49,12 @@ struct Result {
   std::vector<Warning> warnings;
 };
 
+/// What `predict` wrote.
+struct Predicted {
+  std::int64_t rows = 0;
+  std::int64_t no_data = 0;  ///< Rows whose state a table never acted in.
+};
+
 /// Where a run stands.
 struct Progress {
   std::int64_t steps = 0, episodes = 0;

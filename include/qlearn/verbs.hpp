@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -35,5 +36,13 @@ void save(const Run& run, const std::filesystem::path& folder);
 Run load(const std::filesystem::path& folder);
 /// The policy in the bytes of a run's policy.safetensors.
 std::shared_ptr<const Policy> load_policy(std::span<const std::byte> bytes);
+
+enum class Format : std::uint8_t { csv, onnx, c };
+
+/// Writes a policy to a new file, in a form that needs no qlearn.
+void export_policy(const Run& run, Format format, const std::filesystem::path& file);
+
+/// Writes each row of a CSV of states to `out`, with its action, Q values and support.
+Predicted predict(const Run& run, const std::filesystem::path& states, std::ostream& out);
 
 }  // namespace qlearn

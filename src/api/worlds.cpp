@@ -39,6 +39,15 @@ WorldSpec open_world(std::string_view name, const Settings& settings) {
   return api::open_world(name, settings, {});
 }
 
+std::shared_ptr<const Model> api::model_of(const Run& run) {
+  try {
+    const WorldSpec world = open_world(run.world, world_settings(run.settings), {});
+    return world.spaces == run.policy->spaces() ? world.model : nullptr;
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
 WorldSpec api::with_time_limit(WorldSpec world, const Settings& settings) {
   if (settings.max_episode_steps) world.traits.time_limit = *settings.max_episode_steps;
   return world;

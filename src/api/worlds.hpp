@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "qlearn/settings.hpp"
+#include "qlearn/run.hpp"
 #include "qlearn/world.hpp"
 
 namespace qlearn::api {
@@ -19,6 +19,9 @@ struct Hooks {
 
 /// A file's world is named by its absolute path, so that a run can open it again from anywhere.
 WorldSpec open_world(std::string_view name, const Settings& settings, const Hooks& hooks);
+
+/// The model of a run's world; null unless that world is still there as it was.
+std::shared_ptr<const Model> model_of(const Run& run);
 
 /// The world with `max_episode_steps` as its time limit, if that is set.
 WorldSpec with_time_limit(WorldSpec world, const Settings& settings);

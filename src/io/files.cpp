@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <system_error>
 
@@ -57,6 +58,24 @@ void write_file(const std::filesystem::path& path, std::span<const std::string_v
   const std::string reason = last_error();
   std::remove(partial.c_str());
   fail("cannot write {}: {}", path.string(), reason);
+}
+
+void write_new_file(const std::filesystem::path& path,
+                    const std::function<void(std::ostream&)>& write) {
+  if (!File(std::fopen(path.c_str(), "wbx"))) {
+    if (errno != EEXIST) refuse("cannot write {}: {}", path.string(), last_error());
+    refuse("{} exists already, and nothing is ever overwritten. Choose another name",
+           path.string());
+  }
+  try {
+    std::ofstream out(path, std::ios::binary);
+    write(out);
+    out.close();
+    if (!out) fail("cannot write {}: {}", path.string(), last_error());
+  } catch (...) {
+    std::remove(path.c_str());
+    throw;
+  }
 }
 
 }  // namespace qlearn::io

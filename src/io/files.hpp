@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,5 +18,9 @@ void write_file(const std::filesystem::path& path, std::span<const std::string_v
 inline void write_file(const std::filesystem::path& path, std::string_view content) {
   write_file(path, std::span(&content, 1));
 }
+
+/// Streams into a file that does not exist yet, and takes the file back if `write` fails.
+void write_new_file(const std::filesystem::path& path,
+                    const std::function<void(std::ostream&)>& write);
 
 }  // namespace qlearn::io

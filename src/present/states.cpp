@@ -18,10 +18,6 @@ std::string json_number(std::optional<float> number) {
   return number && std::isfinite(*number) ? fmt::to_string(*number) : "null";
 }
 
-std::string json_text(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 }  // namespace
 
 std::vector<State> Viewer::states() const {
@@ -73,8 +69,15 @@ StateView Viewer::view(std::string label, Observation observation) const {
     }
     seen.action = policy_.act(observation, allowed);
     seen.value = seen.q[*seen.action];
+    if (const auto* table = dynamic_cast<const tabular::TablePolicy*>(&policy_)) {
+      seen.visits = table->visits(*table->index().find(observation));
+    }
   }
   return seen;
+}
+
+std::string json_text(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string to_json(const std::vector<StateView>& views, const Spaces& spaces) {

@@ -19,6 +19,7 @@ struct StateView {
   std::optional<float> value;    ///< Absent if the policy knows nothing of the state.
   std::optional<Action> action;  ///< Absent at an end too.
   std::vector<float> q;          ///< -infinity for an action that is not allowed.
+  std::uint64_t visits = 0;      ///< Counted only by a table that was learned.
 };
 
 /// Looks at a policy state by state. A network knows nothing of ends and allowed actions, so these
@@ -27,6 +28,7 @@ class Viewer {
  public:
   Viewer(const Policy& policy, const Model* model) : policy_(policy), model_(model) {}
 
+  const Policy& policy() const { return policy_; }
   const Spaces& spaces() const { return policy_.spaces(); }
 
   /// The states that the policy acts in. None for observations that are vectors.
@@ -34,14 +36,14 @@ class Viewer {
   StateView view(State state) const;
   /// A state by its label, or a vector as numbers with commas between.
   StateView view(std::string_view text) const;
-
- private:
   StateView view(std::string label, Observation observation) const;
 
+ private:
   const Policy& policy_;
   const Model* model_;
 };
 
+std::string json_text(const std::string& text);
 std::string to_json(const std::vector<StateView>& views, const Spaces& spaces);
 
 }  // namespace qlearn::present

@@ -16,12 +16,19 @@ namespace qlearn::tabular {
 /// get rows as they are met. A vector is first cut into `bins` ranges along each of its numbers.
 class RowIndex {
  public:
+  /// The range that one number's bins cut evenly.
+  struct Axis {
+    double low, high;
+    bool squashed;  ///< Unbounded, so the bins cut x / (1 + |x|), and widen away from zero.
+  };
+
   /// `bins` has one count for each number of a vector, and is empty for other spaces.
   RowIndex(const Spaces& spaces, std::vector<int> bins);
 
   bool is_hashed() const { return dense_rows_ == 0; }
   std::size_t rows() const { return is_hashed() ? keys_.size() : dense_rows_; }
   std::span<const int> bins() const { return bins_; }
+  std::span<const Axis> axes() const { return axes_; }
   /// The key of each row of a hashed index.
   std::span<const State> keys() const { return keys_; }
 
@@ -40,10 +47,6 @@ class RowIndex {
   void keep(Archive& archive);
 
  private:
-  struct Axis {
-    double low, high;
-    bool squashed;  ///< Unbounded, so the bins widen away from zero.
-  };
   struct Scramble {
     std::size_t operator()(State key) const { return Random(key).bits(); }
   };

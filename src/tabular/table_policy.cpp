@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "rules/explore.hpp"
 
@@ -108,6 +109,11 @@ Action TablePolicy::act(Observation observation, Mask allowed) const {
 void TablePolicy::q_values(Observation observation, std::span<float> q) const {
   const auto found = index_.find(observation);
   for (Action a = 0; a < spaces_.actions; ++a) q[a] = found ? row(*found)[a] : 0;
+}
+
+std::uint64_t TablePolicy::visits(State row) const {
+  const std::uint32_t* first = &contents_.visits[row * spaces_.actions];
+  return std::accumulate(first, first + spaces_.actions, std::uint64_t{0});
 }
 
 bool TablePolicy::knows(Observation observation) const {

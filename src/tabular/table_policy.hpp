@@ -43,6 +43,8 @@ class TablePolicy final : public StoredPolicy {
   /// The state, or the number of the bin, that a row stands for.
   State key_of(State row) const { return index_.is_hashed() ? index_.keys()[row] : row; }
   rules::Row row(State row) const { return {&contents_.q[row * spaces_.actions], spaces_.actions}; }
+  /// How many steps the learner took from a row's state.
+  std::uint64_t visits(State row) const;
 
  private:
   Spaces spaces_;

@@ -1,0 +1,28 @@
+#include "present/export.hpp"
+
+#include "api/worlds.hpp"
+#include "io/files.hpp"
+#include "present/predict.hpp"
+#include "qlearn/verbs.hpp"
+
+namespace qlearn {
+
+void export_policy(const Run& run, Format format, const std::filesystem::path& file) {
+  io::write_new_file(file, [&](std::ostream& out) {
+    switch (format) {
+      case Format::csv:
+        return present::write_csv({*run.policy, api::model_of(run).get()}, out);
+      case Format::onnx:
+        return present::write_onnx(*run.policy, out);
+      case Format::c:
+        return present::write_c_header(*run.policy, file.stem().string(), out);
+    }
+  });
+}
+
+Predicted predict(const Run& run, const std::filesystem::path& states, std::ostream& out) {
+  io::CsvReader csv(states);
+  return present::predict({*run.policy, api::model_of(run).get()}, csv, out);
+}
+
+}  // namespace qlearn
