@@ -19,7 +19,9 @@ class Builder {
   std::string model(const std::variant<FlatTable, FlatNetwork>& policy) {
     const Input input = spaces_.size > 0 ? read_observation() : read_state();
     choose(std::visit([&](const auto& flat) { return evaluate(flat, input); }, policy));
-    note("action_labels", spaces_.action_labels);
+    std::vector<std::string> actions(spaces_.actions);
+    for (Action a = 0; a < spaces_.actions; ++a) actions[a] = spaces_.action_label(a);
+    note("action_labels", actions);
     note("input_labels", spaces_.value_labels);
     note("state_labels", spaces_.state_labels);
     return g_.model("policy", input_layout(spaces_));
