@@ -6,8 +6,10 @@ find_package(FastFloat REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(Threads REQUIRED)
 find_library(QLEARN_CSV_LIBRARY csv REQUIRED)
+find_library(QLEARN_UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(QLEARN_XXHASH_LIBRARY xxhash REQUIRED)
 
 set(QLEARN_LIBRARIES
     fmt::fmt hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus FastFloat::fast_float
-    tsl::robin_map Threads::Threads ${QLEARN_CSV_LIBRARY} ${QLEARN_XXHASH_LIBRARY})
+    tsl::robin_map Threads::Threads ${QLEARN_CSV_LIBRARY}
+    ${QLEARN_UTF8PROC_LIBRARY} ${QLEARN_XXHASH_LIBRARY})

@@ -8,6 +8,7 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 namespace qlearn {
 namespace {
@@ -38,6 +39,14 @@ std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
+}
+
+std::string folded(std::string_view text) {
+  utf8proc_uint8_t* plain =
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str()));
+  std::string result(plain != nullptr ? reinterpret_cast<const char*>(plain) : text);
+  std::free(plain);
+  return result;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

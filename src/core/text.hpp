@@ -11,6 +11,8 @@ namespace qlearn {
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+/// The same text for every letter case and every Unicode spelling of the same letters.
+std::string folded(std::string_view text);
 
 /// The trimmed pieces between any of the `separators`, empty ones included.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "qlearn/batch.hpp"
 #include "rules/row.hpp"
 
@@ -16,7 +18,8 @@ constexpr float td_target(float reward, float discount, float next_value) {
 }
 
 /// Moves an estimate a share of the way to its target. With alpha 1 it lands exactly there.
-constexpr float move_towards(float estimate, float target, float alpha) {
+template <class Real = float>
+constexpr Real move_towards(std::type_identity_t<Real> estimate, float target, float alpha) {
   return alpha == 1 ? target : estimate + alpha * (target - estimate);
 }
 

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include "core/fail.hpp"
 #include "core/fields.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
+#include "io/toml.hpp"
 
 namespace qlearn::run {
 namespace {
@@ -42,13 +42,7 @@ std::string quoted(const std::string& text) {
 }  // namespace
 
 SettingsFile SettingsFile::parse(std::string_view text, std::string_view name) {
-  toml::table table;
-  try {
-    table = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    refuse("{}:{}: {}. Write one setting a line, as in gamma = 0.9 or algo = \"sarsa\"", name,
-           error.source().begin.line, error.description());
-  }
+  const toml::table table = io::parse_toml(text, name);
   SettingsFile file;
   for (const auto& [key, node] : table) {
     try {

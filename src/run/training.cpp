@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/flush_denormals.hpp"
 #include "core/streams.hpp"
 
 namespace qlearn::run {
@@ -9,11 +10,13 @@ namespace qlearn::run {
 Training::Training(const WorldSpec& world, const Settings& settings,
                    std::unique_ptr<Learner> learner)
     : seed_(*settings.seed),
+      flushes_denormals_(!world.traits.costly),
       learner_(std::move(learner)),
       episodes_(world, static_cast<int>(*settings.envs), stream_seed(seed_, Stream::world),
                 world.traits.time_limit) {}
 
 void Training::advance(Until until) {
+  const FlushDenormals flush(flushes_denormals_);
   do {
     take_round(lanes());
   } while (totals_.steps < until.steps && totals_.episodes < until.episodes &&
@@ -21,6 +24,7 @@ void Training::advance(Until until) {
 }
 
 void Training::finish_at(std::int64_t steps) {
+  const FlushDenormals flush(flushes_denormals_);
   while (totals_.steps < steps) take_round(steps - totals_.steps);
 }
 

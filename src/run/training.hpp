@@ -47,6 +47,7 @@ class Training {
   void take_round(std::int64_t most_steps);
 
   std::int64_t seed_;
+  bool flushes_denormals_;  ///< Not around a costly world: it would gain nothing, and might mind.
   std::unique_ptr<Learner> learner_;
   Episodes episodes_;
   Totals totals_;

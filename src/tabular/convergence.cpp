@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/ends.hpp"
+#include "tabular/earned_ways.hpp"
 
 namespace qlearn::tabular {
 namespace {
@@ -15,10 +16,14 @@ class BellmanWatch final : public Watch {
   BellmanWatch(int lanes, bool optimistic)
       : optimistic_(optimistic), is_starting_(lanes, End::restarted) {}
 
+  void grow(const Table& table) override {
+    is_start_.resize(table.rows());
+    earning_.grow(table.rows());
+  }
+
   void see(const Workbench& bench, const Round& round, float /*td_error*/) override {
-    marks_.resize(bench.table.rows());
     for_each_ended(is_starting_.data(), round.lanes, [&](int lane) {
-      state_.starts += std::exchange(marks_[round.from.rows[lane]].is_start, true) ? 0 : 1;
+      state_.starts += 1 - std::exchange(is_start_[round.from.rows[lane]], 1);
       ++state_.episodes;
     });
     const auto [begin, end] = round.lanes;
@@ -32,7 +37,7 @@ class BellmanWatch final : public Watch {
   void keep(Archive& archive) override {
     archive("state", state_);
     archive("is_starting", is_starting_);
-    archive.resizable("marks", marks_);
+    archive.resizable("is_start", is_start_);
   }
 
  private:
@@ -55,16 +60,6 @@ class BellmanWatch final : public Watch {
     state_.verdict = static_cast<std::int64_t>(has_stood ? found : Verdict::learning);
   }
 
-  /// Whether the cell has been tried, and trying it again would change nothing.
-  static bool holds(const Workbench& bench, std::size_t cell) {
-    const Table& table = bench.table;
-    if (table.visits[cell] == 0) return false;
-    const FirstOutcome outcome = table.first[cell];
-    const float target =
-        rules::td_target(outcome.reward, bench.gamma, table.value_after(outcome.next));
-    return rules::move_towards(table.q[cell], target, bench.alpha(cell)) == table.q[cell];
-  }
-
   static bool all_hold(const Workbench& bench) {
     const Table& table = bench.table;
     for (State row = 0; row < table.rows(); ++row) {
@@ -79,47 +74,38 @@ class BellmanWatch final : public Watch {
     return true;
   }
 
-  /// If the equation holds along the greedy way, that way earns the start's value. No way earns
-  /// more, because the values are optimistic.
+  /// No way earns more than an optimistic value, so a way that earns it is the best.
   bool greedy_ways_hold(const Workbench& bench) {
-    const Table& table = bench.table;
-    for (Mark& mark : marks_) mark.is_walked = false;
-    for (std::uint32_t start = 0; start < marks_.size(); ++start) {
-      if (!marks_[start].is_start) continue;
-      for (auto row = start; row != FirstOutcome::terminated && !marks_[row].is_walked;) {
-        marks_[row].is_walked = true;
-        const std::size_t cell =
-            table.cell(row, rules::best_action(table.row(row), table.allowed(row)));
-        if (!holds(bench, cell)) return false;
-        row = table.first[cell].next;
-      }
+    earning_.reset();
+    for (std::uint32_t row = 0; row < is_start_.size(); ++row) {
+      if (is_start_[row] != 0 && !earning_.passes(bench, row)) return false;
     }
     return true;
   }
-
-  struct Mark {
-    bool is_start, is_walked;
-  };
 
   bool optimistic_;
   struct {
     std::int64_t next_review, starts, episodes, doubted_at_episode, doubted_at_step, verdict;
   } state_{};
   std::vector<End> is_starting_;
-  std::vector<Mark> marks_;
+  std::vector<std::uint8_t> is_start_;
+  EarningTest earning_;
 };
 
 class DriftWatch final : public Watch {
  public:
   explicit DriftWatch(double tolerance) : tolerance_(tolerance) {}
 
-  void see(const Workbench& bench, const Round& round, float td_error) override {
-    const Table& table = bench.table;
+  void grow(const Table& table) override {
     earlier_q_.insert(earlier_q_.end(), table.q.begin() + earlier_q_.size(), table.q.end());
     earlier_visits_.resize(table.q.size());
+  }
+
+  void see(const Workbench& bench, const Round& round, float td_error) override {
+    const Table& table = bench.table;
     if (round.step < next_review_) return;
     next_review_ *= 2;
-    verdict_ = is_steady(table, td_error) ? Verdict::settled : Verdict::learning;
+    verdict_ = is_steady(bench, td_error) ? Verdict::settled : Verdict::learning;
     std::ranges::copy(table.q, earlier_q_.begin());
     std::ranges::copy(table.visits, earlier_visits_.begin());
   }
@@ -134,23 +120,36 @@ class DriftWatch final : public Watch {
   }
 
  private:
-  /// Each value counts as often as it was visited since the last review.
-  bool is_steady(const Table& table, double td_error) const {
+  /// Whether the states' values have hardly moved, and the earlier policy still looks as good as
+  /// the present one. Each state counts as often as it was visited since the last review.
+  bool is_steady(const Workbench& bench, double td_error) const {
+    const Table& table = bench.table;
     double visits = 0;
-    double squared_changes = 0;
     double squared_values = 0;
-    for (std::size_t cell = 0; cell < table.q.size(); ++cell) {
-      const double weight = table.visits[cell] - earlier_visits_[cell];
-      const double value = table.q[cell];
+    double squared_changes = 0;
+    double regrets = 0;
+    for (State row = 0; row < table.rows(); ++row) {
+      const std::size_t first = table.cell(row, 0);
+      double weight = 0;
+      for (Action a = 0; a < table.actions(); ++a)
+        weight += table.visits[first + a] - earlier_visits_[first + a];
+      if (weight == 0) continue;
+      const rules::Row earlier(&earlier_q_[first], table.actions());
+      const Action earlier_choice = rules::best_action(earlier, table.allowed(row));
+      const double value = rules::best_value(table.row(row), table.allowed(row));
       visits += weight;
-      squared_changes += weight * (value - earlier_q_[cell]) * (value - earlier_q_[cell]);
       squared_values += weight * value * value;
+      squared_changes += weight * std::pow(value - earlier[earlier_choice], 2);
+      regrets += weight * (value - table.row(row)[earlier_choice]);
     }
     // Values near zero can only be known to a share of their noise. With neither, nothing is
     // learned.
     const double size = std::max(std::sqrt(squared_values / visits), td_error);
-    return std::sqrt(squared_changes / visits) < tolerance_ * size;
+    return std::sqrt(squared_changes / visits) < tolerance_ * size &&
+           regrets / visits * bench.step_size.horizon() < regret_tolerance * size;
   }
+
+  static constexpr double regret_tolerance = 0.005;
 
   double tolerance_;
   std::int64_t next_review_ = 8192;

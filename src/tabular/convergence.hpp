@@ -19,6 +19,8 @@ class Watch {
  public:
   virtual ~Watch() = default;
 
+  /// Makes room for the table's rows. Called before `see` whenever there are new ones.
+  virtual void grow(const Table& table) = 0;
   /// Sees each round, after its updates.
   virtual void see(const Workbench& bench, const Round& round, float td_error) = 0;
   virtual void abandon(int /*lane*/) {}

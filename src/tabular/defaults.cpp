@@ -40,8 +40,8 @@ std::optional<double> value_ceiling(const Traits& traits, double gamma) {
 
 bool stays_optimistic(const Settings& chosen, const Traits& traits) {
   const auto ceiling = value_ceiling(traits, *chosen.gamma);
-  return traits.deterministic && !chosen.bins && is_among(chosen, greedy_backups) && ceiling &&
-         *chosen.initial_q >= *ceiling;
+  return traits.deterministic && !chosen.bins && !chosen.init_from &&
+         is_among(chosen, greedy_backups) && ceiling && *chosen.initial_q >= *ceiling;
 }
 
 Settings choose_settings(Settings given, const Spaces& spaces, const Traits& traits) {

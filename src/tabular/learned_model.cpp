@@ -4,9 +4,12 @@
 
 namespace qlearn::tabular {
 
-void LearnedModel::add(const Table& table, const Round& round, int lane, std::size_t cell) {
+void LearnedModel::grow(const Table& table) {
   first_of_cell_.resize(table.q.size(), none);
   first_into_.resize(table.rows(), none);
+}
+
+void LearnedModel::add(const Round& round, int lane, std::size_t cell) {
   if (first_of_cell_[cell] == none) tried_.push_back(cell);
 
   const std::uint32_t next = round.next_or_terminated(lane);

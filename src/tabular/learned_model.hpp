@@ -11,7 +11,8 @@ namespace qlearn::tabular {
 /// The outcomes that were seen of each cell, counted.
 class LearnedModel {
  public:
-  void add(const Table& table, const Round& round, int lane, std::size_t cell);
+  void grow(const Table& table);
+  void add(const Round& round, int lane, std::size_t cell);
 
   /// The cells that have been tried.
   std::span<const std::uint64_t> tried() const { return tried_; }

@@ -26,22 +26,24 @@ struct Workbench {
   }
 
   void move(std::size_t cell, float towards, float alpha) {
-    table.q[cell] = rules::move_towards(table.q[cell], towards, alpha);
+    float& q = table.q[cell];
+    q = step_size.is_constant() ? rules::move_towards(q, towards, alpha)
+                                : move_without_bias(q, towards, alpha, table.visits[cell]);
   }
 
   /// Counts each step of a round, and calls `update(lane, cell)` for it.
-  template <class Update>
+  template <bool watch_outcomes = true, class Update>
   void for_each_step(const Round& round, Update update) {
     const State* const rows = round.from.rows;
     const Action* const actions = round.actions;
+    std::uint32_t* const visits = table.visits.data();
     const std::size_t stride = table.stride();
-    const bool watch_outcomes = !step_size.is_constant();
-    for (int lane = round.lanes.begin, end = round.lanes.end; lane < end; ++lane) {
+    for (std::ptrdiff_t lane = round.lanes.begin, end = round.lanes.end; lane < end; ++lane) {
       const std::size_t cell = rows[lane] * stride + actions[lane];
       // One test catches both the first visit and a count that has wrapped around.
-      if (++table.visits[cell] <= 1) [[unlikely]]
+      if (++visits[cell] <= 1) [[unlikely]]
         note_rare_visit(round, lane, cell);
-      if (watch_outcomes) {
+      if constexpr (watch_outcomes) {
         FirstOutcome& first = table.first[cell];
         first.varied |= static_cast<unsigned>(first.next != round.next_or_terminated(lane)) |
                         static_cast<unsigned>(first.reward != round.rewards[lane]);
@@ -57,7 +59,7 @@ struct Workbench {
     return step_size(table.visits[cell], table.first[cell].varied != 0);
   }
 
-  void note_rare_visit(const Round& round, int lane, std::size_t cell);
+  [[gnu::cold]] void note_rare_visit(const Round& round, int lane, std::size_t cell);
 };
 
 /// One way of turning steps into Q values.
@@ -65,6 +67,8 @@ class Method {
  public:
   virtual ~Method() = default;
 
+  /// Makes room for the table's rows. Called before `update` whenever there are new ones.
+  virtual void grow(const Table& /*table*/) {}
   virtual void update(Workbench& bench, const Round& round) = 0;
   /// Makes up to `updates` updates from a learned model, if the method has one.
   virtual void plan(Workbench& /*bench*/, std::int64_t /*updates*/) {}

@@ -32,11 +32,23 @@ class QLearning final : public Method {
       targets[lane] =
           rules::best_value(bench.table.row(round.next.rows[lane]), round.next.mask(lane));
     }
-    for (int lane = begin; lane < end; ++lane)
-      targets[lane] = bench.target(round, lane, targets[lane]);
-    bench.for_each_step(round, [&](int lane, std::size_t cell) {
-      bench.move(cell, targets[lane], bench.alpha(cell));
-    });
+    const float gamma = bench.gamma;
+    for (int lane = begin; lane < end; ++lane) {
+      targets[lane] = rules::td_target(round.rewards[lane],
+                                       rules::discount(gamma, round.ends[lane]), targets[lane]);
+    }
+
+    if (bench.step_size.is_constant()) {
+      bench.for_each_step<false>(
+          round, [targets, q = bench.table.q.data(), alpha = bench.step_size.constant()](
+                     std::ptrdiff_t lane, std::size_t cell) {
+            q[cell] = rules::move_towards(q[cell], targets[lane], alpha);
+          });
+    } else {
+      bench.for_each_step(round, [&](int lane, std::size_t cell) {
+        bench.move(cell, targets[lane], bench.alpha(cell));
+      });
+    }
   }
 
  private:
@@ -96,11 +108,14 @@ class Sarsa final : public Method {
 /// A coin picks which of two estimates learns. The table holds their mean, to act by.
 class DoubleQ final : public Method {
  public:
-  void update(Workbench& bench, const Round& round) override {
-    Table& table = bench.table;
+  void grow(const Table& table) override {
     for (auto& estimate : estimates_) {
       estimate.insert(estimate.end(), table.q.begin() + estimate.size(), table.q.end());
     }
+  }
+
+  void update(Workbench& bench, const Round& round) override {
+    Table& table = bench.table;
     bench.for_each_step(round, [&](int lane, std::size_t cell) {
       const std::uint64_t coin = bench.random.below(2);
       auto& learner = estimates_[coin];
@@ -111,7 +126,8 @@ class DoubleQ final : public Method {
                                 round.next.mask(lane));
       const float alpha = bench.step_size(table.visits[cell] / 2 + table.visits[cell] % 2,
                                           table.first[cell].varied != 0);
-      learner[cell] = rules::move_towards(learner[cell], bench.target(round, lane, value), alpha);
+      learner[cell] = move_without_bias(learner[cell], bench.target(round, lane, value), alpha,
+                                        table.visits[cell]);
       table.q[cell] = (learner[cell] + valuer[cell]) / 2;
     });
   }

@@ -15,11 +15,12 @@ class DynaQ final : public Method {
   DynaQ(int lanes, std::int64_t planning_steps)
       : q_learning_(make_q_learning(lanes)), planning_steps_(planning_steps) {}
 
+  void grow(const Table& table) override { model_.grow(table); }
+
   void update(Workbench& bench, const Round& round) override {
     q_learning_->update(bench, round);
     for (int lane = round.lanes.begin; lane < round.lanes.end; ++lane) {
-      model_.add(bench.table, round, lane,
-                 bench.table.cell(round.from.rows[lane], round.actions[lane]));
+      model_.add(round, lane, bench.table.cell(round.from.rows[lane], round.actions[lane]));
       plan(bench, planning_steps_);
     }
   }
@@ -47,10 +48,14 @@ class PrioritizedSweeping final : public Method {
  public:
   explicit PrioritizedSweeping(std::int64_t planning_steps) : planning_steps_(planning_steps) {}
 
+  void grow(const Table& table) override {
+    model_.grow(table);
+    drift_.resize(table.rows());
+  }
+
   void update(Workbench& bench, const Round& round) override {
-    drift_.resize(bench.table.rows());
     bench.for_each_step(round, [&](int lane, std::size_t cell) {
-      model_.add(bench.table, round, lane, cell);
+      model_.add(round, lane, cell);
       back_up(bench, cell);
       plan(bench, planning_steps_);
     });

@@ -48,6 +48,12 @@ struct Columns {
   hn::Vec<Floats> q[most_actions];
 };
 
+HWY_INLINE hn::Vec<Words> random_bits(hn::Vec<Words> bits) {
+  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), hn::Set(Words(), RowKernels::mixers[0]));
+  bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<15>(bits)), hn::Set(Words(), RowKernels::mixers[1]));
+  return hn::Xor(bits, hn::ShiftRight<16>(bits));
+}
+
 template <int most_actions>
 void best_values_of(const RowKernels::Rows in, float* values) {
   for (int first = 0; first < in.count; first += width) {
@@ -56,14 +62,15 @@ void best_values_of(const RowKernels::Rows in, float* values) {
 }
 
 template <int most_actions>
-void epsilon_greedy_of(const RowKernels::Rows in, float epsilon, const std::uint32_t* bits,
+void epsilon_greedy_of(const RowKernels::Rows in, float epsilon, std::uint32_t seed,
                        Action* actions) {
   const Floats floats;
   const Ints ints;
+  const auto lane_numbers = hn::Iota(Words(), 0);
   const int stride = most_actions <= 8 ? most_actions : in.stride;
   for (int first = 0; first < in.count; first += width) {
     const Columns<most_actions> columns(in, first);
-    const auto random = hn::LoadU(Words(), bits + first);
+    const auto random = random_bits(hn::Add(hn::Set(Words(), seed + first), lane_numbers));
     const auto explore = hn::ConvertTo(floats, hn::BitCast(ints, hn::ShiftRight<12>(random)));
     const auto bar = hn::IfThenElse(hn::Lt(explore, hn::Set(floats, epsilon * 0x1p20F)),
                                     hn::Set(floats, rules::no_value), columns.best);
@@ -93,11 +100,11 @@ void best_values(const RowKernels::Rows& in, float* values) {
   best_values_of<RowKernels::most_actions>(in, values);
 }
 
-void epsilon_greedy(const RowKernels::Rows& in, float epsilon, const std::uint32_t* bits,
+void epsilon_greedy(const RowKernels::Rows& in, float epsilon, std::uint32_t seed,
                     Action* actions) {
-  if (in.stride == 4) return epsilon_greedy_of<4>(in, epsilon, bits, actions);
-  if (in.stride == 8) return epsilon_greedy_of<8>(in, epsilon, bits, actions);
-  epsilon_greedy_of<RowKernels::most_actions>(in, epsilon, bits, actions);
+  if (in.stride == 4) return epsilon_greedy_of<4>(in, epsilon, seed, actions);
+  if (in.stride == 8) return epsilon_greedy_of<8>(in, epsilon, seed, actions);
+  epsilon_greedy_of<RowKernels::most_actions>(in, epsilon, seed, actions);
 }
 
 }  // namespace

@@ -7,8 +7,20 @@
 
 #include "qlearn/archive.hpp"
 #include "qlearn/settings.hpp"
+#include "rules/targets.hpp"
 
 namespace qlearn::tabular {
+
+/// `rules::move_towards` for an alpha that shrinks until steps fall below a float's last digit,
+/// where plain rounding would drop them and bias the value. This rounds up as often as the dropped
+/// part warrants, taking the golden-ratio sequence over the visits for its chance.
+inline float move_without_bias(float estimate, float target, float alpha, std::uint32_t visits) {
+  constexpr unsigned dropped_bits = 29;
+  const double exact = rules::move_towards<double>(estimate, target, alpha);
+  const std::uint64_t dithered =
+      std::bit_cast<std::uint64_t>(exact) + ((visits * 0x9E3779B9U) >> (32 - dropped_bits));
+  return static_cast<float>(std::bit_cast<double>(dithered >> dropped_bits << dropped_bits));
+}
 
 /// Alpha for an action's n-th visit.
 class StepSize {
@@ -35,10 +47,12 @@ class StepSize {
   /// The horizon is the count of steps that a value looks ahead, on average.
   void set_horizon(double horizon) { stretch_ = static_cast<float>(stretch_per_horizon * horizon); }
 
+  double horizon() const { return stretch_ / stretch_per_horizon; }
+
   void keep(Archive& archive) { archive("stretch", stretch_); }
 
  private:
-  static constexpr double stretch_per_horizon = 1;
+  static constexpr double stretch_per_horizon = 2;  // Greedy episodes outlast exploring ones.
   // Powers are looked up by the count's 8 leading bits, which is exact up to 256 and then within
   // 1%.
   static constexpr unsigned dropped_bits = 16;

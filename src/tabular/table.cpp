@@ -36,6 +36,7 @@ void Table::resize(std::size_t count) {
         "or a network (algo dqn)",
         with_commas(count), with_commas(most_rows_));
   }
+  rows_ = count;
   q.resize(count * stride_, initial_q_);
   visits.resize(q.size());
   first.resize(q.size());
@@ -44,7 +45,7 @@ void Table::resize(std::size_t count) {
 
 void Table::keep(Archive& archive) {
   archive.resizable("q", q);
-  if (archive.restoring()) resize(rows());
+  if (archive.restoring()) resize(q.size() / stride_);
   archive("visits", visits);
   archive("first", first);
   archive("allowed", allowed_);

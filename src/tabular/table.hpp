@@ -28,7 +28,7 @@ class Table {
   int actions() const { return actions_; }
   /// Cells in a row: the actions, padded so that kernels can load them four at a time.
   int stride() const { return stride_; }
-  std::size_t rows() const { return q.size() / stride_; }
+  std::size_t rows() const { return rows_; }
   std::size_t cell(State row, Action action) const { return row * stride_ + action; }
 
   rules::Row row(State row) const { return {&q[cell(row, 0)], actions_}; }
@@ -48,10 +48,8 @@ class Table {
     return next == FirstOutcome::terminated ? 0 : rules::best_value(row(next), allowed(next));
   }
 
-  /// Makes sure that there are this many rows.
-  void grow(std::size_t count) {
-    if (count * stride_ > q.size()) resize(count);
-  }
+  /// New rows get the initial value.
+  void resize(std::size_t count);
 
   void keep(Archive& archive);
 
@@ -60,11 +58,9 @@ class Table {
   AlignedVector<FirstOutcome> first;  ///< Valid once a cell is visited.
 
  private:
-  void resize(std::size_t count);
-
   int actions_, stride_, mask_words_;
   float initial_q_;
-  std::size_t most_rows_;
+  std::size_t rows_ = 0, most_rows_;
   std::vector<Mask::Word> allowed_;
 };
 

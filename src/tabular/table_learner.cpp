@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
-#include "core/ends.hpp"
 #include "core/flush_denormals.hpp"
 #include "core/streams.hpp"
 #include "tabular/convergence.hpp"
+#include "tabular/earned_ways.hpp"
 #include "tabular/method.hpp"
 #include "tabular/row_index.hpp"
 #include "tabular/table_policy.hpp"
@@ -43,13 +42,15 @@ std::unique_ptr<Watch> make_watch(const Settings& settings, const Traits& traits
   if (covers && settings.alpha->kind == Alpha::Kind::constant) {
     return watch_bellman_equation(lanes, optimistic);
   }
-  return watch_drift(0.003);
+  // The policy settles long before the values do, so where steps are costly those may stay rough.
+  return watch_drift(traits.costly ? 0.02 : 0.005);
 }
 
 class TableLearner final : public Learner {
  public:
   TableLearner(const Spaces& spaces, const Traits& traits, const Settings& settings, int lanes)
       : spaces_(spaces),
+        settings_(settings),
         explore_(*settings.explore),
         index_(spaces, settings.bins.value_or(std::vector<int>())),
         bench_{Table(spaces, *settings.initial_q), StepSize(*settings.alpha),
@@ -60,9 +61,8 @@ class TableLearner final : public Learner {
         random_(stream_seed(*settings.seed, Stream::explore)),
         from_rows_(lanes),
         next_rows_(lanes),
-        random_bits_(lanes),
         upper_bounds_(spaces.actions) {
-    bench_.table.grow(index_.rows());
+    grow();
     measure_horizon();
   }
 
@@ -71,12 +71,8 @@ class TableLearner final : public Learner {
     int lane = lanes.begin;
     if (const auto rows = at.for_kernels(bench_.table, lanes);
         rows.count > 0 && explore_ != Explore::ucb && explore_ != Explore::boltzmann) {
-      for (int i = 0; i < rows.count; i += 2) {
-        const std::uint64_t bits = random_.bits();
-        std::memcpy(&random_bits_[i], &bits, sizeof bits);
-      }
-      kernels_.epsilon_greedy(rows, bench_.explorer.epsilon_at(tally_.steps), random_bits_.data(),
-                              &actions[lane]);
+      kernels_.epsilon_greedy(rows, bench_.explorer.epsilon_at(tally_.steps),
+                              static_cast<std::uint32_t>(random_.bits()), &actions[lane]);
       lane += rows.count;
     }
     for (; lane < lanes.end; ++lane) {
@@ -88,7 +84,6 @@ class TableLearner final : public Learner {
   }
 
   void observe(const Transitions& transitions, Lanes lanes) override {
-    const FlushDenormals flush;
     const auto& [from, actions, outcomes] = transitions;
     const Round round{
         lanes,          locate(from, lanes, from_rows_), locate(outcomes.next, lanes, next_rows_),
@@ -119,7 +114,8 @@ class TableLearner final : public Learner {
   }
 
   std::shared_ptr<const StoredPolicy> policy() const override {
-    return std::make_shared<TablePolicy>(spaces_, index_, bench_.table);
+    const FlushDenormals as_when_learning;
+    return std::make_shared<TablePolicy>(spaces_, index_, bench_.table, greedy_actions(bench_));
   }
 
   void start_from(const StoredPolicy& policy) override {
@@ -131,12 +127,15 @@ class TableLearner final : public Learner {
     for (State from = 0; from < saved.index().rows(); ++from) {
       if (saved.contents().actions[from] == TablePolicy::no_action) continue;
       const State row = index_.add(saved.key_of(from));
-      bench_.table.grow(index_.rows());
+      bench_.table.resize(index_.rows());
       for (Action a = 0; a < spaces_.actions; ++a) {
         const float value = saved.row(from)[a];
         if (value != rules::no_value) bench_.table.q[bench_.table.cell(row, a)] = value;
       }
     }
+    method_ = make_method(
+        settings_, static_cast<int>(from_rows_.size()));  // It may hold copies of the values.
+    grow();
   }
 
   LearnerStats stats() const override {
@@ -160,12 +159,19 @@ class TableLearner final : public Learner {
     archive("updates", bench_.updates);
     archive("random", random_);
     archive("tally", tally_);
+    if (archive.restoring()) grow();
   }
 
  private:
+  void grow() {
+    bench_.table.resize(index_.rows());
+    method_->grow(bench_.table);
+    watch_->grow(bench_.table);
+  }
+
   Located locate(const Observations& observations, Lanes lanes, std::span<State> scratch) {
     const State* rows = index_.rows_of(observations, lanes, scratch);
-    bench_.table.grow(index_.rows());
+    if (index_.rows() > bench_.table.rows()) grow();
     return {observations, rows};
   }
 
@@ -214,6 +220,7 @@ class TableLearner final : public Learner {
   }
 
   Spaces spaces_;
+  Settings settings_;
   Explore explore_;
   RowIndex index_;
   Workbench bench_;
@@ -227,7 +234,6 @@ class TableLearner final : public Learner {
   } tally_{};
 
   std::vector<State> from_rows_, next_rows_;
-  std::vector<std::uint32_t> random_bits_;
   std::vector<float> upper_bounds_;
 };
 

@@ -7,54 +7,19 @@
 #include "rules/explore.hpp"
 
 namespace qlearn::tabular {
-namespace {
-
-/// Where a loop pays nothing it can tie with the way out. This works back from the ends through the
-/// remembered outcomes of best actions, and gives each state that it reaches the way it came by.
-void break_ties_towards_ends(const Table& table, std::span<Action> actions) {
-  constexpr std::uint32_t none = UINT32_MAX;
-  struct Way {
-    std::uint32_t row;
-    Action action;
-    std::uint32_t next_into_same;
-  };
-  const auto end_row = static_cast<std::uint32_t>(table.rows());
-  std::vector<Way> ways;
-  std::vector<std::uint32_t> first_into(end_row + 1, none);
-  for (std::uint32_t row = 0; row < end_row; ++row) {
-    if (actions[row] == TablePolicy::no_action) continue;
-    for (Action a = table.actions() - 1; a >= 0; --a) {
-      const std::size_t cell = table.cell(row, a);
-      if (table.visits[cell] == 0 || table.q[cell] != table.row(row)[actions[row]]) continue;
-      auto& first = first_into[std::min<std::uint32_t>(table.first[cell].next, end_row)];
-      ways.push_back({row, a, std::exchange(first, static_cast<std::uint32_t>(ways.size()))});
-    }
-  }
-  std::vector<bool> is_reached(end_row);
-  std::vector<std::uint32_t> queue{end_row};
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    for (auto i = first_into[queue[head]]; i != none; i = ways[i].next_into_same) {
-      if (is_reached[ways[i].row]) continue;
-      is_reached[ways[i].row] = true;
-      actions[ways[i].row] = ways[i].action;
-      queue.push_back(ways[i].row);
-    }
-  }
-}
-
-}  // namespace
 
 TablePolicy::TablePolicy(Spaces spaces, RowIndex index, Contents contents)
     : spaces_(std::move(spaces)), index_(std::move(index)), contents_(std::move(contents)) {}
 
-TablePolicy::TablePolicy(Spaces spaces, RowIndex index, const Table& table)
+TablePolicy::TablePolicy(Spaces spaces, RowIndex index, const Table& table,
+                         std::vector<Action> actions)
     : spaces_(std::move(spaces)), index_(std::move(index)) {
-  auto& [q, visits, actions] = contents_;
+  auto& [q, visits, chosen] = contents_;
+  chosen = std::move(actions);
   q.reserve(table.rows() * table.actions());
   visits.reserve(q.capacity());
   for (State row = 0; row < table.rows(); ++row) {
-    const bool is_known = table.was_acted_in(row);
-    const Mask allowed = is_known ? table.allowed(row) : Mask();
+    const Mask allowed = chosen[row] == no_action ? Mask() : table.allowed(row);
     for (Action a = 0; a < table.actions(); ++a) {
       if (!std::isfinite(table.row(row)[a])) {
         fail("the table's values grew past what a float holds. Lower gamma, alpha or the rewards");
@@ -62,9 +27,7 @@ TablePolicy::TablePolicy(Spaces spaces, RowIndex index, const Table& table)
       q.push_back(allowed.allows(a) ? table.row(row)[a] : rules::no_value);
       visits.push_back(table.visits_of(row)[a]);
     }
-    actions.push_back(is_known ? rules::best_action(table.row(row), allowed) : no_action);
   }
-  break_ties_towards_ends(table, actions);
 }
 
 std::shared_ptr<const TablePolicy> TablePolicy::read(Spaces spaces, const Tensors& tensors) {

@@ -26,7 +26,7 @@ class TablePolicy final : public StoredPolicy {
 
   TablePolicy(Spaces spaces, RowIndex index, Contents contents);
   /// A snapshot of a table that is learning.
-  TablePolicy(Spaces spaces, RowIndex index, const Table& table);
+  TablePolicy(Spaces spaces, RowIndex index, const Table& table, std::vector<Action> actions);
   static std::shared_ptr<const TablePolicy> read(Spaces spaces, const Tensors& tensors);
 
   const Spaces& spaces() const override { return spaces_; }

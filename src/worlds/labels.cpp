@@ -21,7 +21,7 @@ std::string_view without_zero_decimals(std::string_view label) {
 /// What all spellings of a label share.
 std::string key_of(std::string_view label) {
   const bool full_stop = label.size() > 3 && label.find('.') == label.size() - 1;
-  return lowercase(label.substr(0, label.size() - (full_stop ? 1 : 0)));
+  return folded(label.substr(0, label.size() - (full_stop ? 1 : 0)));
 }
 
 }  // namespace
