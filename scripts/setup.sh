@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Shared by the scripts: installs what is missing, and builds. Everything it prints goes to stderr.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+
+build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev
+  libtomlplusplus-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev robin-map-dev)
+
+has_apt() { command -v apt-get > /dev/null; }
+
+install_missing() {
+  has_apt || return 0
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query --show --showformat '${Package} ${db:Status-Status}\n' "$@" 2> /dev/null || true)
+  for package in "$@"; do
+    [[ $'\n'$installed$'\n' == *$'\n'"$package installed"$'\n'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo > /dev/null; then
+      echo "That needs root, and there is no sudo. Have an administrator install them."
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" > /dev/null
+} >&2 < /dev/null
+
+# configure PRESET [CMAKE OPTIONS]
+configure() {
+  local output
+  output=$(cmake -S "$root" --preset "$@" 2>&1) && return
+  echo "$output"
+  has_apt || echo "qlearn needs a C++20 compiler, CMake 3.25, Ninja, and these libraries with their headers:" \
+    "CLI11, libcsv, fast_float, fmt, Highway, toml++, utf8proc, xxHash, nlohmann-json and robin-map."
+  exit 1
+} >&2
+
+# build PRESET [TARGET]
+build() {
+  # The lock makes scripts that start together take turns.
+  flock "$root/build/$1" cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${2:-all}" |
+    { grep --line-buffered --invert-match -e 'no work to do' -e 'Re-checking globbed' || true; }
+} >&2 < /dev/null
