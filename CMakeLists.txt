@@ -3,6 +3,7 @@ project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep ne
 
 option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
 option(QLEARN_TESTS "Build the tests and benchmarks" OFF)
+option(QLEARN_FUZZ "Build the libFuzzer targets" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -61,4 +62,8 @@ if(QLEARN_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(QLEARN_FUZZ)
+  add_subdirectory(fuzz)
 endif()

@@ -22,6 +22,7 @@ constexpr std::string_view checksum_key = "checksum";
 constexpr std::string_view metadata_key = "__metadata__";
 constexpr std::size_t length_bytes = 8;
 constexpr std::size_t longest_header = 100'000'000;  // The format's own limit.
+constexpr int most_header_parts = 30'000;            // About 2,000 tensors.
 
 std::size_t size_of(std::string_view dtype) {
   if (dtype == "U8") return 1;
@@ -70,18 +71,24 @@ Safetensors Safetensors::parse(std::span<const std::byte> file) try {
   if (length > file.size() - length_bytes) refuse("it is cut short");
 
   const auto* text = reinterpret_cast<const char*>(file.data()) + length_bytes;
-  const Json header =
-      Json::parse(text, text + length, [](int depth, auto /*event*/, Json& /*value*/) {
-        if (depth > 3) refuse("its header is nested too deeply");
-        return true;
-      });
+  const Json header = Json::parse(text, text + length,
+                                  [parts = 0](int depth, auto /*event*/, Json& /*value*/) mutable {
+                                    if (depth > 3) refuse("its header is nested too deeply");
+                                    if (++parts > most_header_parts)
+                                      refuse("its header has too many entries");
+                                    return true;
+                                  });
   Safetensors contents;
+  std::size_t unclaimed = file.size() - length_bytes - length;
   for (const auto& [name, entry] : header.items()) {
     if (name == metadata_key) {
       for (const auto& [key, value] : entry.items())
         contents.metadata[key] = value.get<std::string>();
     } else {
-      contents.tensors[name] = view_of(entry, file.subspan(length_bytes + length));
+      const View& view = contents.tensors[name] =
+          view_of(entry, file.subspan(length_bytes + length));
+      if (view.bytes.size() > unclaimed) refuse("its tensors overlap");
+      unclaimed -= view.bytes.size();
     }
   }
   return contents;

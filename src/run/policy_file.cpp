@@ -31,7 +31,10 @@ std::string describe(const Spaces& spaces) {
 }
 
 Spaces read_spaces(const std::string& description, const Tensors& tensors) try {
-  const Json json = Json::parse(description);
+  const Json json = Json::parse(description, [](int depth, auto /*event*/, Json& /*value*/) {
+    if (depth > 3) refuse("its description of the spaces is nested too deeply");
+    return true;
+  });
   auto spaces = json.get<Spaces>();
   if (json.contains("grid")) spaces.grid = json["grid"].get<Grid>();
   const Tensor::Shape shape{static_cast<std::size_t>(spaces.size)};
