@@ -1,5 +1,7 @@
 #pragma once
 
+#include "qlearn/agent.hpp"
+#include "qlearn/environment.hpp"
 #include "qlearn/error.hpp"
 #include "qlearn/random.hpp"
 #include "qlearn/verbs.hpp"
