@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep networks" LANGUAGES C CXX)
 
 option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
+option(QLEARN_PYTHON "Build the Python package, into python/ of the build folder" OFF)
 option(QLEARN_TESTS "Build the tests and benchmarks" OFF)
 option(QLEARN_FUZZ "Build the libFuzzer targets" OFF)
 
@@ -44,7 +45,7 @@ target_link_libraries(qlearn_internals INTERFACE qlearn ${QLEARN_LIBRARIES})
 # The command line is a library too, because the Python package and the tests call it.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER commands EXCLUDE REGEX main.cpp$)
-if(QLEARN_CLI)
+if(QLEARN_CLI OR QLEARN_PYTHON)
   find_package(CLI11 2.1 REQUIRED)
   add_library(qlearn_commands STATIC ${commands})
   set_target_properties(qlearn_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
@@ -56,6 +57,14 @@ if(QLEARN_CLI)
   add_executable(qlearn_program cli/main.cpp)
   set_target_properties(qlearn_program PROPERTIES OUTPUT_NAME qlearn)
   target_link_libraries(qlearn_program PRIVATE qlearn_commands)
+endif()
+
+if(QLEARN_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
 endif()
 
 if(QLEARN_TESTS)

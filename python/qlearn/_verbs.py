@@ -1,0 +1,111 @@
+"""Training and planning."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from . import _native, _settings
+from ._agent import Agent, Solution
+from ._errors import InputError
+from ._results import Progress, read_result, warn_of
+from ._settings import Setting
+from ._worlds import World, open_model, open_task
+
+# The engine's Order.
+_GO_ON, _STOP, _INTERRUPT = range(3)
+
+
+def train(
+    world: "World | None" = None,
+    *,
+    callback: Callable[[Progress], object] | None = None,
+    **settings: Setting,
+) -> Agent:
+    """Learns by acting, and returns the agent. Its `result` says how the run went.
+
+    Files are written only if `out` names a folder. Ctrl-C then saves the run for `resume=True`.
+
+    Args:
+        world: a built-in name, a world file, a Gymnasium id (`gym:ID` for Gymnasium's own version
+            of a built-in one), a `gymnasium.Env`, a `VectorEnv`, or a function that makes one.
+            A resumed run knows its own, if that has a name.
+        callback: called with the `Progress` about twenty times a second. If it returns False, the
+            run stops there.
+    """
+    texts = _settings.to_texts(settings)
+    resumes = texts.get("resume") == "true"
+    stored = _native.stored_run(texts["out"]) if resumes and "out" in texts else None
+    if world is None:
+        if stored is None:
+            raise InputError(
+                "out must name a run to resume"
+                if resumes
+                else 'name a world, as in qlearn.train("CartPole-v1")'
+            )
+        world = stored[0]
+    task = open_task(world, stored[1] if stored else texts)
+
+    def watch(*fields: Any) -> int:
+        if interrupted.is_set():
+            return _INTERRUPT
+        answer = callback(Progress(*fields)) if callback else None
+        return _GO_ON if answer is None or answer else _STOP
+
+    interrupted = threading.Event()
+    with _deferring_ctrl_c(interrupted) if "out" in texts else contextlib.nullcontext():
+        native, report = _native.train(task, texts, watch)
+    agent = Agent._of(native, world)
+    agent.result = read_result(report)
+    warn_of(agent.result.warnings)
+    return agent
+
+
+if train.__doc__:
+    train.__doc__ = f"{train.__doc__.rstrip()}\n{_settings.describe()}"
+
+
+def solve(model: Any, rewards: Any = None, **settings: Setting) -> Solution:
+    """Plans exactly from a known model.
+
+    Args:
+        model: a built-in name, a world file, an environment that has a table `P`, such a `P`
+            itself, or NumPy or SciPy sparse probabilities indexed [action][state, next state].
+            In those, an empty row is an action that is not allowed.
+        rewards: for probabilities only; indexed [state], [state, action] or as they are.
+        settings: `gamma`, `out`, and those that shape a world. A `P` or arrays start in state 0,
+            unless `start` names another.
+    """
+    texts = _settings.to_texts(settings)
+    task = open_model(model, rewards, texts)
+    native, value, error_bound, values, q, policy = _native.solve(task, texts)
+    is_world = callable(model) or hasattr(model, "step")
+    solution = Solution._of(native, model if is_world else None)
+    solution.value, solution.error_bound = value, error_bound
+    solution.values, solution.q, solution.policy = values, q.reshape(len(values), -1), policy
+    return solution
+
+
+@contextlib.contextmanager
+def _deferring_ctrl_c(interrupted: threading.Event) -> Iterator[None]:
+    """Holds the first Ctrl-C back until the block ends, so that a run can save itself."""
+    is_ours_to_take = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if not is_ours_to_take:
+        yield
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if interrupted.is_set():
+        raise KeyboardInterrupt
