@@ -69,6 +69,11 @@ class Actor {
 }  // namespace
 
 void bind_agent(nb::module_& module) {
+  nb::enum_<Format>(module, "Format")
+      .value("csv", Format::csv)
+      .value("onnx", Format::onnx)
+      .value("c", Format::c);
+
   nb::class_<Spaces>(module, "Spaces")
       .def_ro("states", &Spaces::states)
       .def_ro("size", &Spaces::size)
@@ -91,6 +96,10 @@ void bind_agent(nb::module_& module) {
       .def("settings", [](const Agent& agent) { return to_texts(agent.settings()); })
       .def("world", [](const Agent& agent) { return agent.run().world; })
       .def("learn", &Agent::learn)
+      .def("export",
+           [](const Agent& agent, Format format, const std::filesystem::path& file) {
+             export_policy(agent.run(), format, file);
+           })
       .def("save", [](const Agent& agent, const std::filesystem::path& folder) {
         save(agent.run(), folder);
       });

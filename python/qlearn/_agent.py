@@ -181,6 +181,17 @@ class Agent:
         """Writes a run folder, which must be new or empty. `load` and the command line open it."""
         self._native.save(folder)
 
+    def export(self, file: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes the policy to a new file that needs no qlearn.
+
+        The format is `csv`, `onnx` or `c`, by default as the file's ending says (`.h` for `c`).
+        """
+        ending = os.path.splitext(file)[1].lower()
+        name = format or ("c" if ending == ".h" else ending[1:])
+        if name not in _native.Format.__members__:
+            raise InputError(f"the format must be csv, onnx or c, not '{name}'")
+        self._native.export(_native.Format[name], file)
+
 
 class Solution(Agent):
     """The exact optimum of a known model, as an agent and as arrays in double precision."""

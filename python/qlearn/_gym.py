@@ -124,7 +124,7 @@ def source_of(world: Any, settings: Texts) -> Source:
     if not isinstance(env, gym.Env | VectorEnv):
         raise InputError(
             "a world is a name, a file, a gymnasium.Env, a VectorEnv, or a function that makes "
-            f"one, not a {type(env).__name__}"
+            f"one, not an object of type {type(env).__name__}"
         )
     make = _remaker(env) if is_given else world
     spare = make() if make else env

@@ -48,12 +48,12 @@ def is_exact(table: Table, env: Any, codec: Codec) -> bool:
     """Whether the starts are known, and a short random walk meets only what the table lists."""
     if len(table.starts) > 1 and not hasattr(env.unwrapped, "initial_state_distrib"):
         return False
-    mask_of = MASK_READERS.get(codec.mask_source, lambda *_: None)
+    mask_of = MASK_READERS.get(codec.mask_source)
     random = np.random.default_rng(0)
     state, info = env.reset(seed=0)
     for _ in range(_TRIAL_STEPS):
         rows = table.outcomes[table.outcomes[:, 0] == state]
-        mask = mask_of(env, state, info)
+        mask = mask_of(env, state, info) if mask_of else None
         allowed = np.arange(codec.actions.count) if mask is None else np.flatnonzero(mask)
         if len(rows) == 0 or not np.array_equal(np.unique(rows[:, 1]), allowed):
             return False

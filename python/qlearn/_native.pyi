@@ -1,5 +1,6 @@
 """The engine, as python/native binds it."""
 
+import enum
 import os
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -14,6 +15,11 @@ from ._spaces import Codec
 _Texts: TypeAlias = dict[str, str]
 _Find: TypeAlias = Callable[[str, _Texts], Source | None]
 _Path: TypeAlias = str | os.PathLike[str]
+
+class Format(enum.Enum):
+    csv = 0
+    onnx = 1
+    c = 2
 
 class Spaces:
     states: int
@@ -34,6 +40,7 @@ class Agent:
     def world(self) -> str: ...
     def learn(self, updates: int, /) -> None: ...
     def save(self, folder: _Path, /) -> None: ...
+    def export(self, format: Format, file: _Path, /) -> None: ...
 
 class Actor:
     def __init__(self, agent: Agent, codec: Codec, /) -> None: ...

@@ -1,5 +1,6 @@
 """Observations as the engine takes them: a state's number, a key, or a vector."""
 
+import functools
 import json
 import math
 import operator
@@ -98,6 +99,9 @@ class Codec:
             self.encode, self.shape = None, parts[0].shape
         elif kind == "vector":
             self.encode = self._vector
+        elif all(part.space == "Discrete" and part.path == [i] for i, part in enumerate(parts)):
+            self._recent_state = functools.lru_cache(2**16)(self._state)
+            self.encode = self._state_of_tuple
         else:
             is_plain = self._is_whole and not parts[0].shape and parts[0].starts == [0]
             self.encode = None if is_plain else self._state
@@ -145,7 +149,8 @@ class Codec:
 
     def bounds(self) -> tuple[list[float], list[float]]:
         """The lowest and the highest vector."""
-        low, high = [], []
+        low: list[float] = []
+        high: list[float] = []
         for part in self.parts:
             space = part.take(self.space)
             low += space.low.ravel().tolist() if part.space == "Box" else [0] * part.width()
@@ -182,6 +187,12 @@ class Codec:
                 state = state * size + digit
         return state
 
+    def _state_of_tuple(self, observation: Any) -> int:
+        try:
+            return self._recent_state(observation)
+        except TypeError:  # It is not hashable.
+            return self._state(observation)
+
     def _key(self, observation: Any) -> int:
         return key_of(self._state(observation))
 
@@ -198,12 +209,16 @@ class _NativeCodec(Codec):
         self.encode = self._find
 
     def split(self, given: Any) -> Sequence[Any] | None:
+        if type(given) is int:
+            return None
         if isinstance(given, tuple):
             return list(zip(*given, strict=True)) if np.ndim(given[0]) else None
-        return given if isinstance(given, list) or getattr(given, "ndim", 0) else None
+        return given if isinstance(given, list) or _has_axes(given) else None
 
     def _find(self, state: Any) -> Any:
-        if isinstance(state, tuple | list) or getattr(state, "ndim", 0):
+        if type(state) is int:
+            return state
+        if isinstance(state, tuple | list) or _has_axes(state):
             state = ",".join(str(operator.index(digit)) for digit in state)
         if not isinstance(state, str):
             return state
@@ -218,6 +233,10 @@ def row_of(batch: Any, row: int) -> Any:
     if isinstance(batch, dict):
         return {key: row_of(value, row) for key, value in batch.items()}
     return tuple(row_of(part, row) for part in batch) if isinstance(batch, tuple) else batch[row]
+
+
+def _has_axes(value: Any) -> bool:
+    return getattr(value, "ndim", 0) > 0
 
 
 def _is_whole_number(value: Any) -> bool:

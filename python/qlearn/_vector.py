@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import flatten
 from gymnasium.vector import AutoresetMode
-from gymnasium.vector.utils import concatenate, create_empty_array, iterate
+from gymnasium.vector.utils import iterate
 
 from ._errors import InputError
 from ._masks import MASK_BY_METHOD, MASK_IN_INFO
@@ -41,8 +41,7 @@ class Lanes:
 
     def step(self, actions: list[Any]) -> list[tuple[Any, Any, Any, int]]:
         """Each lane's next observation, its mask, the reward and the end."""
-        space = self._env.single_action_space
-        batch = concatenate(space, actions, create_empty_array(space, len(actions)))
+        batch = np.array(actions, self._env.single_action_space.dtype)
         observations, rewards, terminated, truncated, info = self._env.step(batch)
         self._now = self._look(observations, info)
         ends = np.where(terminated, TERMINATED, np.where(truncated, TRUNCATED, GOES_ON)).tolist()

@@ -1,9 +1,11 @@
-"""Whatever a caller names as a world, as the engine's task. Gymnasium is imported only if needed."""
+"""Whatever a caller names as a world, as the engine's task. Gymnasium is imported late."""
 
 import importlib.util
 import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from . import _models, _native
 from ._errors import InputError
@@ -49,7 +51,7 @@ def open_model(model: Any, rewards: Any, settings: Texts) -> _native.Task:
         name, table = "<arrays>", _models.from_arrays(model, rewards)
     elif isinstance(model, str | os.PathLike):
         return open_task(model, settings)
-    elif isinstance(model, Mapping | list) or hasattr(model, "shape"):
+    elif isinstance(model, Mapping | list | tuple | np.ndarray):
         name, table = "<P>", _models.from_p(model, {0: 1.0})
     else:
         from . import _gym, _gym_model
