@@ -15,7 +15,7 @@ namespace qlearn::cli {
 namespace {
 
 constexpr std::array group_titles{"Common", "The run",  "Exploring",
-                                  "Tables", "Networks", "The world"};
+                                  "Tables", "Networks", "The world", "Logs"};
 
 void add_setting(CLI::App& command, const Field& field, Settings& settings,
                  const std::string& flag) {

@@ -66,7 +66,7 @@ struct Settings {
   std::optional<double> stop_at, checkpoint_every;
   std::optional<std::string> out;
   std::optional<bool> resume;
-  std::optional<std::string> init_from;
+  std::optional<std::string> init_from, record;
 
   // Exploring
   std::optional<Explore> explore;
@@ -91,6 +91,11 @@ struct Settings {
   std::optional<std::string> start, goal, legend;
   std::optional<double> goal_reward, step_reward, slip;
   std::optional<std::string> world_arg;
+
+  // A log
+  std::optional<std::string> columns, categorical;
+  std::optional<std::int64_t> min_count;
+  std::optional<double> pessimism, cql;
 
   /// Sets one by its name and text, as the command line does: `set("hidden", "256,256")`.
   void set(std::string_view name, std::string_view text);

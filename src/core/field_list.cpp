@@ -66,6 +66,8 @@ constexpr auto field_list = std::to_array<Field>({
      "Continue the run in the out folder; a larger steps or episodes extends it"},
     {"init_from", &Settings::init_from, run,
      "Start from the policy of this run folder"},
+    {"record", &Settings::record, run,
+     "Write the transitions to this new CSV file, as a log that fit reads"},
 
     {"explore", &Settings::explore, exploring,
      "How to explore: auto, epsilon, boltzmann, random, greedy or ucb"},
@@ -126,6 +128,18 @@ constexpr auto field_list = std::to_array<Field>({
      "The chance of moving sideways instead", "", chance},
     {"world_arg", &Settings::world_arg, world,
      "KEY=VALUE for gymnasium.make; repeat it, or put commas between several"},
+
+    {"columns", &Settings::columns, log,
+     "What a log's columns mean, by name or position from 0, as in state=region+age,action=offer"},
+    {"categorical", &Settings::categorical, log,
+     "The state's columns that hold categories and not amounts, as in region,plan (or all, none)"},
+    {"min_count", &Settings::min_count, log,
+     "Recommend only actions logged at least this often in the state", "", from_one, table_algos},
+    {"pessimism", &Settings::pessimism, log,
+     "Lower each action's value by this many standard errors", "", {0, 1e6}, table_algos},
+    {"cql", &Settings::cql, log,
+     "The weight of the penalty on actions that the log does not take", "", {0, 1e6},
+     network_algos},
 });
 // clang-format on
 

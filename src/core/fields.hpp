@@ -46,7 +46,7 @@ struct Field {
   using MemberOf = std::variant<std::optional<T> Settings::*...>;
   using Member = MemberOf<bool, std::int64_t, double, std::string, std::vector<int>, Algo, Explore,
                           Schedule, Alpha>;
-  enum class Group : std::uint8_t { common, run, exploring, table, network, world };
+  enum class Group : std::uint8_t { common, run, exploring, table, network, world, log };
   /// The bounds on each number in the value.
   struct Range {
     double low = -std::numeric_limits<float>::max();
