@@ -14,8 +14,8 @@
 namespace qlearn::cli {
 namespace {
 
-constexpr std::array group_titles{"Common", "The run",  "Exploring",
-                                  "Tables", "Networks", "The world", "Logs"};
+constexpr std::array group_titles{"Common",   "The run",   "Exploring", "Tables",
+                                  "Networks", "The world", "Logs"};
 
 void add_setting(CLI::App& command, const Field& field, Settings& settings,
                  const std::string& flag) {

@@ -21,6 +21,8 @@ enum class Algo : std::uint8_t {
 
 enum class Explore : std::uint8_t { automatic, epsilon, boltzmann, random, greedy, ucb };
 
+enum class Loss : std::uint8_t { squared, huber };
+
 /// A value that moves in a straight line from `from` to `to` over `steps`, and then stays.
 struct Schedule {
   constexpr Schedule(double constant = 0) : from(constant), to(constant) {}
@@ -85,7 +87,10 @@ struct Settings {
   std::optional<std::int64_t> batch_size;
   std::optional<double> learning_rate;
   std::optional<std::int64_t> train_every, target_every, buffer_size, warmup, n_step;
-  std::optional<bool> double_q, layer_norm, normalize;
+  std::optional<double> tau;
+  std::optional<Loss> loss;
+  std::optional<double> clip_norm;
+  std::optional<bool> double_q, layer_norm, normalize, dueling, prioritized, noisy, munchausen;
 
   // The world
   std::optional<std::string> start, goal, legend;

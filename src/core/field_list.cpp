@@ -33,6 +33,11 @@ constexpr auto explore_choices = std::to_array<Choice>({
     {"ucb", "the action whose value could be highest"},
 });
 
+constexpr auto loss_choices = std::to_array<Choice>({
+    {"squared", "the squared TD error, which learns the mean return"},
+    {"huber", "squared up to one typical reward and linear beyond, which discounts rare outcomes"},
+});
+
 // clang-format off
 constexpr auto field_list = std::to_array<Field>({
     {"algo", &Settings::algo, common,
@@ -112,7 +117,7 @@ constexpr auto field_list = std::to_array<Field>({
     {"layer_norm", &Settings::layer_norm, network,
      "Normalise each hidden layer", "true", any, network_algos},
     {"normalize", &Settings::normalize, network,
-     "Scale observations by their running mean and spread", "true", any, network_algos},
+     "Scale observations and rewards by their running size", "true", any, network_algos},
 
     {"start", &Settings::start, world,
      "Where episodes start: ROW,COL from 0, a state's label, or a file of states and probabilities"},
@@ -151,6 +156,10 @@ std::span<const Choice> choices(Algo /*kind*/) {
 
 std::span<const Choice> choices(Explore /*kind*/) {
   return explore_choices;
+}
+
+std::span<const Choice> choices(Loss /*kind*/) {
+  return loss_choices;
 }
 
 std::span<const Field> fields() {

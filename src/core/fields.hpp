@@ -35,6 +35,7 @@ struct Choice {
 /// In the order of the enumeration.
 std::span<const Choice> choices(Algo /*kind*/);
 std::span<const Choice> choices(Explore /*kind*/);
+std::span<const Choice> choices(Loss /*kind*/);
 
 inline std::string_view name_of(auto choice) {
   return choices(choice)[static_cast<std::size_t>(choice)].name;
@@ -45,7 +46,7 @@ struct Field {
   template <class... T>
   using MemberOf = std::variant<std::optional<T> Settings::*...>;
   using Member = MemberOf<bool, std::int64_t, double, std::string, std::vector<int>, Algo, Explore,
-                          Schedule, Alpha>;
+                          Loss, Schedule, Alpha>;
   enum class Group : std::uint8_t { common, run, exploring, table, network, world, log };
   /// The bounds on each number in the value.
   struct Range {

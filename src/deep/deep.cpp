@@ -75,4 +75,12 @@ std::unique_ptr<Learner> make_learner(const Spaces& spaces, const Settings& chos
   return std::make_unique<Dqn>(spaces, chosen, lanes);
 }
 
+std::unique_ptr<Learner> make_evaluator(const Spaces& spaces, Settings chosen, int lanes,
+                                        std::shared_ptr<const Policy> policy) {
+  chosen.n_step = 1;
+  chosen.cql = 0;
+  chosen.double_q = false;  // There is no choice left to make, so this only saves time.
+  return std::make_unique<Dqn>(spaces, chosen, lanes, std::move(policy));
+}
+
 }  // namespace qlearn::deep

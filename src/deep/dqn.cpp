@@ -22,27 +22,40 @@ std::string describe(const nn::Architecture& architecture) {
                      fmt::join(hidden, ","), architecture.layer_norm);
 }
 
+Spaces with_masks_if(bool needed, Spaces spaces) {
+  spaces.masked |= needed;
+  return spaces;
+}
+
 }  // namespace
 
-Dqn::Dqn(const Spaces& spaces, const Settings& chosen, int lanes)
+Dqn::Dqn(const Spaces& spaces, const Settings& chosen, int lanes,
+         std::shared_ptr<const Policy> evaluated)
     : spaces_(spaces),
       settings_(chosen),
+      evaluated_(std::move(evaluated)),
       online_{Encoder(spaces),
               nn::Mlp(architecture_for(spaces, chosen), stream(chosen, Stream::weights))},
       target_(online_.mlp),
       gradient_(target_.architecture()),
       adam_(ops_, gradient_.values().size(), *chosen.learning_rate),
       moments_(spaces.size),
-      n_step_(spaces, lanes, *chosen.n_step, *chosen.gamma),
-      replay_(spaces, *chosen.buffer_size, stream(chosen, Stream::replay)),
+      n_step_(with_masks_if(evaluated_ != nullptr, spaces), lanes, *chosen.n_step, *chosen.gamma),
+      replay_(with_masks_if(evaluated_ != nullptr, spaces), *chosen.buffer_size,
+              stream(chosen, Stream::replay)),
       explorer_(rules::Explorer::from(chosen)),
       random_(stream(chosen, Stream::explore)),
+      next_action_(spaces.actions),
       pass_(ops_, target_.architecture(), *chosen.batch_size),
       target_q_(spaces.actions, *chosen.batch_size),
       picks_(*chosen.batch_size),
       targets_(picks_.size()),
       errors_(picks_.size()),
-      scratch_(target_.scratch_size()) {}
+      scratch_(target_.scratch_size()) {
+  // Zero is the only start that is the same in all units of reward.
+  if (*chosen.normalize) std::ranges::fill(online_.mlp.head(), 0);
+  target_ = online_.mlp;
+}
 
 double Dqn::bytes_without_replay(const Spaces& spaces, const Settings& chosen) {
   // Online, target, gradient and Adam's two; then the best policy, the latest, and its tensors.
@@ -64,11 +77,21 @@ void Dqn::act(const Observations& observations, Lanes lanes, std::span<Action> a
 
 void Dqn::observe(const Transitions& transitions, Lanes lanes) {
   for (int lane = lanes.begin; lane < lanes.end; ++lane) {
-    if (*settings_.normalize) moments_.add(transitions.from[lane].values, online_.encoder);
-    n_step_.add(transitions, lane, replay_);
+    if (*settings_.normalize) {
+      moments_.add(transitions.from[lane].values, online_.encoder);
+      reward_size_.add(transitions.outcomes.rewards[lane]);
+    }
+    n_step_.add(transitions, lane, next_choices(transitions.outcomes.next, lane), replay_);
     ++steps_;
     for (; scheduled_updates_ < updates_due() && !replay_.empty(); ++scheduled_updates_) update();
   }
+}
+
+Mask Dqn::next_choices(const Observations& next, int lane) {
+  if (!evaluated_) return next.mask(lane);
+  next_action_.clear();
+  next_action_.insert(evaluated_->act(next[lane], next.mask(lane)));
+  return next_action_;
 }
 
 void Dqn::learn(std::int64_t updates) {
@@ -86,9 +109,11 @@ void Dqn::update() {
   ops_.td_targets(sample, picker, valuer, targets_.data());
 
   online_.encoder.encode(ops_, sample, sample.layout.from, pass_.input());
-  ops_.td_gradient(sample, targets_.data(), errors_.data(), pass_.forward(online_.mlp));
+  const nn::Objective objective{reward_size_.value(),
+                                static_cast<float>(settings_.cql.value_or(0))};
+  ops_.td_gradient(sample, objective, targets_.data(), errors_.data(), pass_.forward(online_.mlp));
   pass_.backward(online_.mlp, gradient_);
-  adam_.step(online_.mlp.values(), gradient_.values());
+  adam_.step(online_.mlp.values(), gradient_.values(), gradient_.head().size(), objective.unit);
 
   ++updates_;
   if (updates_ % *settings_.target_every == 0) target_ = online_.mlp;
@@ -143,6 +168,7 @@ void Dqn::keep(Archive& archive) {
   archive.part("moments", moments_);
   archive.part("n_step", n_step_);
   archive.part("replay", replay_);
+  archive("reward_size", reward_size_);
   archive("random", random_);
   archive("steps", steps_);
   archive("updates", updates_);

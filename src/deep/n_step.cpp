@@ -12,13 +12,13 @@ NStep::NStep(const Spaces& spaces, int lanes, int n, float gamma)
       steps_(static_cast<std::size_t>(lanes) * n),
       latest_(spaces, lanes) {}
 
-void NStep::add(const Transitions& transitions, int lane, Replay& replay) {
+void NStep::add(const Transitions& transitions, int lane, Mask choices, Replay& replay) {
   const Outcomes& outcomes = transitions.outcomes;
   Queue& queue = queues_[lane];
   const int newest = slot(lane, queue.count++);
-  starts_.set(newest, transitions.from[lane]);
+  starts_.set(newest, transitions.from[lane], transitions.from.mask(lane));
   steps_[newest] = {.action = transitions.actions[lane]};
-  latest_.set(lane, outcomes.next[lane], outcomes.next.mask(lane));
+  latest_.set(lane, outcomes.next[lane], choices);
 
   const float discount = rules::discount(gamma_, outcomes.ends[lane]);
   for (int i = 0; i < queue.count; ++i) {
@@ -50,7 +50,8 @@ int NStep::slot(int lane, int i) const {
 
 void NStep::hand_over_oldest(int lane, Replay& replay) {
   const int oldest = slot(lane, 0);
-  replay.add(starts_[oldest], steps_[oldest], latest_[lane], latest_.mask(lane));
+  replay.add(starts_[oldest], steps_[oldest], latest_[lane], latest_.mask(lane),
+             starts_.mask(oldest));
   Queue& queue = queues_[lane];
   queue = {(queue.oldest + 1) % n_, queue.count - 1};
 }

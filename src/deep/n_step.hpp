@@ -13,7 +13,8 @@ class NStep {
  public:
   NStep(const Spaces& spaces, int lanes, int n, float gamma);
 
-  void add(const Transitions& transitions, int lane, Replay& replay);
+  /// `choices` are the actions that a target may value in the state that the step led to.
+  void add(const Transitions& transitions, int lane, Mask choices, Replay& replay);
   /// Hands over all that wait in a lane, as if its episode had been cut after the last step.
   void flush(int lane, Replay& replay);
 

@@ -23,14 +23,18 @@ Replay::Replay(const Spaces& spaces, std::size_t capacity, Random random)
   records_.reserve(capacity * layout_.bytes);
 }
 
-void Replay::add(Observation from, nn::Step step, Observation next, Mask allowed) {
+void Replay::add(Observation from, nn::Step step, Observation next, Mask allowed,
+                 Mask allowed_before) {
   if (added_ < capacity_) records_.resize(records_.size() + layout_.bytes);
   std::byte* record = &records_[added_++ % capacity_ * layout_.bytes];
   write(from, record + layout_.from);
   write(next, record + layout_.next);
   std::memcpy(record + layout_.step, &step, sizeof step);
-  allowed.copy_to({reinterpret_cast<Mask::Word*>(record + layout_.allowed), layout_.mask_words},
-                  actions_);
+  const auto words_at = [&](std::size_t offset) {
+    return std::span(reinterpret_cast<Mask::Word*>(record + offset), layout_.mask_words);
+  };
+  allowed.copy_to(words_at(layout_.allowed), actions_);
+  allowed_before.copy_to(words_at(layout_.allowed_before), actions_);
 }
 
 nn::Sample Replay::sample(std::span<std::uint32_t> picks) {

@@ -20,8 +20,9 @@ class Replay {
   std::size_t size() const { return records_.size() / layout_.bytes; }
   bool empty() const { return records_.empty(); }
 
-  /// `allowed` belongs to `next`.
-  void add(Observation from, nn::Step step, Observation next, Mask allowed);
+  /// `allowed` belongs to `next`, and `allowed_before` to `from`.
+  void add(Observation from, nn::Step step, Observation next, Mask allowed,
+           Mask allowed_before = {});
 
   /// Fills `picks` with uniform draws, and gives their records. The replay must not be empty.
   nn::Sample sample(std::span<std::uint32_t> picks);

@@ -39,6 +39,8 @@ class Mlp {
   ConstMatrix layer(int index) const { return layer_in(values_.data(), index); }
   std::span<float> values() { return values_; }
   std::span<const float> values() const { return values_; }
+  /// The last layer's part of `values`.
+  std::span<float> head() { return values().subspan(starts_[architecture_.layers() - 1]); }
   bool is_finite() const;
 
   /// The floats of scratch memory that `evaluate` needs.

@@ -19,6 +19,14 @@ enum class Finish : std::uint8_t {
 /// One step of Adam, with the corrections for its moments' zero start already folded in.
 struct AdamStep {
   float step_size, mean_rate, square_rate, epsilon_squared;
+  float gradient_scale;  ///< The gradient is multiplied by this first.
+};
+
+/// What an update lowers: the batch's mean of error^2 + cql (log sum exp Q - Q of the action
+/// taken), where the sum is over the allowed actions.
+struct Objective {
+  float unit = 1;  ///< Errors and values are measured in this.
+  float cql = 0;
 };
 
 inline constexpr float layer_norm_epsilon = 1e-5F;
@@ -49,9 +57,9 @@ class Ops {
   /// Each record's TD target, where `picker` chooses the next action and `valuer` values it.
   virtual void td_targets(const Sample& sample, ConstMatrix picker, ConstMatrix valuer,
                           float* targets) const = 0;
-  /// Writes the TD errors, and replaces `q` by the gradient of their mean square.
-  virtual void td_gradient(const Sample& sample, const float* targets, float* errors,
-                           Matrix q) const = 0;
+  /// Writes the TD errors, and replaces `q` by the objective's gradient.
+  virtual void td_gradient(const Sample& sample, const Objective& objective, const float* targets,
+                           float* errors, Matrix q) const = 0;
 
   /// All four arrays are aligned, and of the same padded length.
   virtual void adam(AdamStep step, const float* gradient, float* mean, float* square,

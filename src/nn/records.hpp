@@ -23,18 +23,24 @@ struct RecordLayout {
         step(2 * next),
         allowed(step + sizeof(Step)),
         mask_words(spaces.masked ? Mask::words_for(spaces.actions) : 0),
-        bytes(allowed + mask_words * sizeof(Mask::Word)) {}
+        allowed_before(allowed + mask_words * sizeof(Mask::Word)),
+        bytes(allowed_before + mask_words * sizeof(Mask::Word)) {}
 
   const Step& step_of(const std::byte* record) const {
     return *reinterpret_cast<const Step*>(record + step);
   }
   /// The actions that are allowed after the transition.
-  Mask mask_of(const std::byte* record) const {
-    return Mask(mask_words == 0 ? nullptr : reinterpret_cast<const Mask::Word*>(record + allowed));
-  }
+  Mask mask_of(const std::byte* record) const { return mask_at(record + allowed); }
+  /// Those that were allowed before it.
+  Mask mask_before(const std::byte* record) const { return mask_at(record + allowed_before); }
 
   static constexpr std::size_t from = 0;
-  std::size_t next, step, allowed, mask_words, bytes;
+  std::size_t next, step, allowed, mask_words, allowed_before, bytes;
+
+ private:
+  Mask mask_at(const std::byte* place) const {
+    return Mask(mask_words == 0 ? nullptr : reinterpret_cast<const Mask::Word*>(place));
+  }
 };
 
 /// A batch, as the places of its records in a larger store.

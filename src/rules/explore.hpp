@@ -48,9 +48,10 @@ constexpr float epsilon_greedy_value(Row q, Mask allowed, float epsilon) {
 /// Chances in proportion to k^Q. Measuring Q from the best value keeps the powers finite.
 class Boltzmann {
  public:
-  Boltzmann(Row q, Mask allowed, float k)
-      : q_(q), allowed_(allowed), log_k_(std::log(k)), best_(best_value(q, allowed)) {
-    for (Action a = 0; a < q.actions; ++a) total_ += weight(a);
+  Boltzmann(Row q, Mask allowed, float k) : Boltzmann(std::log(k), q, allowed) {}
+  /// The softmax of Q / temperature.
+  static Boltzmann at_temperature(Row q, Mask allowed, float temperature) {
+    return {1 / temperature, q, allowed};
   }
 
   float chance(Action action) const { return weight(action) / total_; }
@@ -72,6 +73,11 @@ class Boltzmann {
   }
 
  private:
+  Boltzmann(float log_k, Row q, Mask allowed)
+      : q_(q), allowed_(allowed), log_k_(log_k), best_(best_value(q, allowed)) {
+    for (Action a = 0; a < q.actions; ++a) total_ += weight(a);
+  }
+
   float weight(Action a) const {
     return allowed_.allows(a) ? std::exp(log_k_ * (q_[a] - best_)) : 0;
   }

@@ -25,7 +25,8 @@ struct Driver {
                          .target_every = 20,
                          .buffer_size = 300,
                          .warmup = 20};
-    learner = make_learner(spaces, choose_settings(overlay(small, given), spaces, {}), lanes);
+    chosen = choose_settings(overlay(small, given), spaces, {});
+    learner = make_learner(spaces, chosen, lanes);
   }
 
   void observe(State state, Action action, float reward, State next, End end, Mask allowed = {}) {
@@ -62,6 +63,7 @@ struct Driver {
   Outcomes outcomes;
   std::vector<Action> actions;
   Lanes all;
+  Settings chosen;
   std::unique_ptr<Learner> learner;
 };
 
@@ -87,6 +89,33 @@ TEST(Dqn, BootstrapsUnlessTerminatedAndOnlyFromAllowedActions) {
     driver.learner->learn(3000);
     EXPECT_THAT(driver.q(0),
                 ElementsAre(FloatNear(-1, 0.1), FloatNear(5.5, 0.1), FloatNear(1, 0.1)));
+  }
+}
+
+TEST(Dqn, TheConservativePenaltyKeepsUnloggedActionsBelowInAnyUnits) {
+  for (const float unit : {1e-6F, 1.0F, 1e6F}) {
+    Driver driver(Spaces::finite(1, 2), {.learning_rate = 0.003, .train_every = 0, .cql = 1});
+    driver.observe(0, 1, -unit, 0, End::terminated);
+    driver.learner->learn(2000);
+    EXPECT_NEAR(driver.q(0)[1] / unit, -1, 0.05);
+    EXPECT_LT(driver.q(0)[0] / unit, -3);
+  }
+}
+
+TEST(Dqn, AnEvaluatorLearnsTheValuesOfTheGivenPolicyInAnyUnits) {
+  const Spaces spaces = Spaces::finite(2, 2);
+  Driver likes_action_0(spaces, {.train_every = 0});
+  likes_action_0.observe(1, 0, 1, 0, End::terminated);
+  likes_action_0.learner->learn(100);
+
+  for (const float unit : {1e-6F, 1.0F, 1e6F}) {
+    Driver driver(spaces, {.learning_rate = 0.003, .train_every = 0, .n_step = 3, .cql = 5});
+    driver.learner = make_evaluator(spaces, driver.chosen, 1, likes_action_0.learner->policy());
+    driver.observe(0, 0, unit, 1, End::none);
+    driver.observe(1, 1, 8 * unit, 0, End::terminated);
+    driver.observe(1, 0, 2 * unit, 0, End::terminated);
+    driver.learner->learn(2000);
+    EXPECT_NEAR(driver.q(0)[0] / unit, 1 + 0.5 * 2, 0.1);  // The best policy would earn 5.
   }
 }
 
@@ -196,7 +225,7 @@ TEST(Dqn, StartsFromAPolicyOfTheSameShapeAndKeepsItsScaling) {
 }
 
 TEST(Dqn, SaysWhenValuesOverflow) {
-  Driver driver(Spaces::finite(1, 1), {.train_every = 0});
+  Driver driver(Spaces::finite(1, 1), {.train_every = 0, .normalize = false});
   driver.observe(0, 0, 1e30F, 0, End::terminated);
   const auto overflows = testing::ThrowsMessage<Error>(testing::HasSubstr("large rewards"));
   driver.learner->learn(10);

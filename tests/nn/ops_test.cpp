@@ -201,10 +201,59 @@ TEST(Ops, OnlyTheActionTakenGetsAGradient) {
     Buffer q = q_values({{1, 2}, {3, 4}, {5, 6}, {7, 8}});
     const std::vector<float> targets{10, 1, 5, 6};
     std::vector<float> errors(4);
-    ops.td_gradient(records.sample(), targets.data(), errors.data(), q.view());
+    ops.td_gradient(records.sample(), {}, targets.data(), errors.data(), q.view());
     EXPECT_THAT(errors, ElementsAre(-8, 2, 0, 1));
     const float expected[2][4] = {{0, 1, 0, 0.5}, {-4, 0, 0, 0}};
     EXPECT_EQ(largest_error(q.view(), [&](int i, int j) { return expected[i][j]; }), 0);
+  });
+}
+
+/// Two transitions among three actions. The first could not take action 2.
+Records two_masked_choices() {
+  Spaces spaces = Spaces::vector(1, 3);
+  spaces.masked = true;
+  Records records(spaces, 2);
+  records.write(0, records.layout.allowed_before, Mask::Word{0b011});
+  records.write(1, records.layout.allowed_before, Mask::Word{0b111});
+  records.write(1, records.layout.step, Step{.action = 2});
+  records.picks = {0, 1};
+  return records;
+}
+
+TEST(Ops, TheConservativePenaltyLowersAllowedActionsAndRaisesTheOneTaken) {
+  const Records records = two_masked_choices();
+  on_every_target([&](const Ops& ops) {
+    // The softmaxes are (1/4, 3/4, 0) and (1/4, 1/4, 1/2), and the errors are 0 and 1.
+    Buffer q = q_values({{0, std::log(3.0F), 99}, {0, 0, std::log(2.0F)}});
+    const std::vector<float> targets{0, std::log(2.0F) - 1};
+    std::vector<float> errors(2);
+    ops.td_gradient(records.sample(), {.cql = 8}, targets.data(), errors.data(), q.view());
+    const float expected[3][2] = {{-3, 1}, {3, 1}, {0, -2 + 1}};
+    EXPECT_LT(largest_error(q.view(), [&](int i, int j) { return expected[i][j]; }), 1e-5);
+  });
+}
+
+TEST(Ops, TheObjectivesGradientMatchesFiniteDifferences) {
+  const Records records = two_masked_choices();
+  const Objective objective{.unit = 2.5, .cql = 0.7};
+  const std::vector<std::vector<float>> values{{1, -2, 3}, {0.5, 4, -1}};
+  const std::vector<float> targets{2, 6};
+  const auto loss_if_moved = [&](Action moved, int i, double by) {
+    const auto q = [&](Action a) {
+      return (values[i][a] + (a == moved ? by : 0)) / objective.unit;
+    };
+    const double taken = q(i == 0 ? 0 : 2), error = taken - targets[i] / objective.unit;
+    const double sum = std::exp(q(0)) + std::exp(q(1)) + (i == 0 ? 0 : std::exp(q(2)));
+    return (error * error + objective.cql * (std::log(sum) - taken)) / 2;
+  };
+  const auto slope = [&](Action a, int i) {
+    return (loss_if_moved(a, i, 1e-4) - loss_if_moved(a, i, -1e-4)) / 2e-4;
+  };
+  on_every_target([&](const Ops& ops) {
+    Buffer q = q_values(values);
+    std::vector<float> errors(2);
+    ops.td_gradient(records.sample(), objective, targets.data(), errors.data(), q.view());
+    EXPECT_LT(largest_error(q.view(), slope), 1e-5);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/simd_targets.hpp"
 #include "nn/one_hot.hpp"
+#include "rules/explore.hpp"
 #include "rules/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -94,19 +95,27 @@ class Kernels final : public CpuOps {
     }
   }
 
-  void td_gradient(const Sample& sample, const float* targets, float* errors,
-                   Matrix q) const override {
+  void td_gradient(const Sample& sample, const Objective& objective, const float* targets,
+                   float* errors, Matrix q) const override {
     const auto action = [&](int i) { return sample.layout.step_of(sample[i]).action; };
     for (int i = 0; i < sample.size(); ++i) errors[i] = q[action(i)][i] - targets[i];
-    std::fill(q[0], q[q.rows], 0.0F);
-    const float share = 2.0F / static_cast<float>(sample.size());
-    for (int i = 0; i < sample.size(); ++i) q[action(i)][i] = share * errors[i];
+    const float per_unit = 1 / objective.unit;
+    const float share = per_unit / static_cast<float>(sample.size());
+    if (objective.cql == 0) std::fill(q[0], q[q.rows], 0.0F);
+    for (int i = 0; objective.cql > 0 && i < sample.size(); ++i) {
+      const auto softmax = rules::Boltzmann::at_temperature(
+          column_of(q, i), sample.layout.mask_before(sample[i]), objective.unit);
+      for (Action a = 0; a < q.rows; ++a) q[a][i] = share * objective.cql * softmax.chance(a);
+    }
+    for (int i = 0; i < sample.size(); ++i) {
+      q[action(i)][i] += share * (2 * errors[i] * per_unit - objective.cql);
+    }
   }
 
   void adam(AdamStep step, const float* gradient, float* mean, float* square,
             std::span<float> parameters) const override {
     for (std::size_t i = 0; i < parameters.size(); i += lanes) {
-      const Vector g = hn::Load(d, gradient + i);
+      const Vector g = hn::Load(d, gradient + i) * hn::Set(d, step.gradient_scale);
       Vector m = hn::Load(d, mean + i);
       Vector v = hn::Load(d, square + i);
       m = hn::MulAdd(hn::Set(d, step.mean_rate), g - m, m);
