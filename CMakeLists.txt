@@ -21,10 +21,12 @@ add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 include(cmake/dependencies.cmake)
+include(cmake/build_time.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(qlearn STATIC ${sources})
 add_library(qlearn::qlearn ALIAS qlearn)
+unite_by_folder(qlearn ${sources})
 set_target_properties(qlearn PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_compile_features(qlearn PUBLIC cxx_std_20)
 target_compile_definitions(qlearn PRIVATE QLEARN_VERSION="${PROJECT_VERSION}")
@@ -35,7 +37,7 @@ target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
 set(cold ${sources})
 list(FILTER cold INCLUDE REGEX "/src/(api|present|run|io)/[a-z_]+.cpp$")
 list(FILTER cold EXCLUDE REGEX "/(agent|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|text|training).cpp$")
-set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Og)
+optimise_less(-Og ${cold})
 
 # What the program, the tests and the benchmarks link: the library with its inner headers.
 add_library(qlearn_internals INTERFACE)
@@ -52,7 +54,7 @@ if(QLEARN_CLI OR QLEARN_PYTHON)
   target_include_directories(qlearn_commands PUBLIC cli)
   target_link_libraries(qlearn_commands PUBLIC qlearn_internals PRIVATE CLI11::CLI11)
   # Parsing flags takes no time to run, but a long time to optimise.
-  set_source_files_properties(${commands} PROPERTIES COMPILE_OPTIONS -O0)
+  optimise_less(-O0 ${commands})
 
   add_executable(qlearn_program cli/main.cpp)
   set_target_properties(qlearn_program PROPERTIES OUTPUT_NAME qlearn)

@@ -46,3 +46,21 @@ build() {
   flock "$root/build/$1" cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${2:-all}" |
     { grep --line-buffered --invert-match -e 'no work to do' -e 'Re-checking globbed' || true; }
 } >&2 < /dev/null
+
+python=$root/build/venv/bin/python
+
+# Makes build/venv, with the Python packages that the tests and linters need, and enters it.
+install_python_packages() {
+  install_missing python3-dev python3-venv
+  [[ -x $root/build/venv/bin/pip ]] || python3 -m venv "$root/build/venv"
+  export PATH="$root/build/venv/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
+  pip install --quiet --no-compile --requirement "$root/python/requirements-dev.txt"
+}
+
+# Builds the Python package in build/release/python.
+build_python_package() {
+  install_missing "${build_packages[@]}"
+  install_python_packages
+  configure release -DQLEARN_PYTHON=ON -DPython_EXECUTABLE="$python"
+  build release qlearn_python
+}

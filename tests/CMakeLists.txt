@@ -3,11 +3,14 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(qlearn_tests ${tests})
+unite_by_folder(qlearn_tests ${tests})
 target_include_directories(qlearn_tests PRIVATE .)
 target_compile_definitions(qlearn_tests PRIVATE QLEARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time inside the library, so optimising them only slows the build.
 target_compile_options(qlearn_tests PRIVATE -O0)
-target_precompile_headers(qlearn_tests PRIVATE <gmock/gmock.h> <rapidcheck.h> <fmt/format.h>)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(qlearn_tests PRIVATE <gmock/gmock.h> <rapidcheck.h> <fmt/format.h>)
+endif()
 target_link_libraries(qlearn_tests PRIVATE qlearn_commands GTest::gmock_main rapidcheck)
 
 add_test(NAME unit COMMAND qlearn_tests --gtest_brief=1)

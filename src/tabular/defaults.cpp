@@ -8,6 +8,8 @@ namespace qlearn::tabular {
 namespace {
 
 constexpr Algos greedy_backups = only(Algo::q, Algo::dyna_q, Algo::prioritized_sweeping);
+constexpr Algos many_updates_a_step =
+    only(Algo::q_lambda, Algo::dyna_q, Algo::prioritized_sweeping);
 constexpr Algos on_policy = only(Algo::sarsa, Algo::expected_sarsa);
 
 bool is_among(const Settings& settings, Algos algos) {
@@ -71,10 +73,11 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (chosen.explore == Explore::epsilon && !chosen.epsilon) {
     chosen.epsilon = is_among(chosen, on_policy) || chosen.bins ? 0.1 : 0.3;
   }
-  // Many lanes keep the processor busy. They would blur a count of episodes, and waste costly
-  // steps.
-  const bool plans = is_among(chosen, only(Algo::dyna_q, Algo::prioritized_sweeping));
-  if (!chosen.envs) chosen.envs = is_textbook || traits.costly || plans || chosen.episodes ? 1 : 64;
+  // Many lanes keep the processor busy. But they would blur a count of episodes, waste costly
+  // steps, and all add their traces to the same values at once, which overshoots.
+  const bool plays_alone =
+      is_textbook || traits.costly || chosen.episodes || is_among(chosen, many_updates_a_step);
+  if (!chosen.envs) chosen.envs = plays_alone ? 1 : 64;
   // Bins hide part of the state, so the policy can get worse as well as better, like a network's.
   if (!chosen.eval_every) chosen.eval_every = chosen.bins ? 100'000 : 0;
   return with_defaults(std::move(chosen));

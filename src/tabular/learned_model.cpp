@@ -9,13 +9,14 @@ void LearnedModel::grow(const Table& table) {
   first_into_.resize(table.rows(), none);
 }
 
-void LearnedModel::add(const Round& round, int lane, std::size_t cell) {
+void LearnedModel::add(Table& table, const Round& round, int lane, std::size_t cell) {
   if (first_of_cell_[cell] == none) tried_.push_back(cell);
 
   const std::uint32_t next = round.next_or_terminated(lane);
   Link i = first_of_cell_[cell];
   while (i != none && edges_[i].next != next) i = edges_[i].next_of_cell;
   if (i == none) {
+    table.note_allowed(round.next.rows[lane], round.next.mask(lane));
     i = static_cast<Link>(edges_.size());
     const Link into = next == FirstOutcome::terminated ? none : std::exchange(first_into_[next], i);
     edges_.push_back({cell, 0, 0, next, std::exchange(first_of_cell_[cell], i), into});

@@ -12,7 +12,7 @@ namespace qlearn::tabular {
 class LearnedModel {
  public:
   void grow(const Table& table);
-  void add(const Round& round, int lane, std::size_t cell);
+  void add(Table& table, const Round& round, int lane, std::size_t cell);
 
   /// The cells that have been tried.
   std::span<const std::uint64_t> tried() const { return tried_; }

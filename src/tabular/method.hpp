@@ -45,8 +45,11 @@ struct Workbench {
         note_rare_visit(round, lane, cell);
       if constexpr (watch_outcomes) {
         FirstOutcome& first = table.first[cell];
-        first.varied |= static_cast<unsigned>(first.next != round.next_or_terminated(lane)) |
-                        static_cast<unsigned>(first.reward != round.rewards[lane]);
+        const unsigned differs =
+            static_cast<unsigned>(first.next != round.next_or_terminated(lane)) |
+            static_cast<unsigned>(first.reward != round.rewards[lane]);
+        if (differs > first.varied) [[unlikely]]
+          first.varied = 1;
       }
       update(lane, cell);
     }

@@ -20,7 +20,8 @@ class DynaQ final : public Method {
   void update(Workbench& bench, const Round& round) override {
     q_learning_->update(bench, round);
     for (int lane = round.lanes.begin; lane < round.lanes.end; ++lane) {
-      model_.add(round, lane, bench.table.cell(round.from.rows[lane], round.actions[lane]));
+      model_.add(bench.table, round, lane,
+                 bench.table.cell(round.from.rows[lane], round.actions[lane]));
       plan(bench, planning_steps_);
     }
   }
@@ -55,7 +56,7 @@ class PrioritizedSweeping final : public Method {
 
   void update(Workbench& bench, const Round& round) override {
     bench.for_each_step(round, [&](int lane, std::size_t cell) {
-      model_.add(round, lane, cell);
+      model_.add(bench.table, round, lane, cell);
       back_up(bench, cell);
       plan(bench, planning_steps_);
     });

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "tabular/method.hpp"
@@ -12,7 +13,11 @@ namespace {
 class QLambda final : public Method {
  public:
   QLambda(int lanes, float decay)
-      : decay_(decay), reach_(reach_of(decay)), cells_(lanes * reach_), lengths_(lanes) {}
+      : decay_(decay),
+        reach_(reach_of(decay)),
+        cells_(lanes * reach_),
+        lengths_(lanes),
+        counted_on_(lanes) {}
 
   void update(Workbench& bench, const Round& round) override {
     Table& table = bench.table;
@@ -23,10 +28,11 @@ class QLambda final : public Method {
 
       const float next = rules::best_value(table.row(round.next.rows[lane]), round.next.mask(lane));
       const float target = bench.target(round, lane, next);
-      float credit = target - table.q[cell];
+      // The target takes the place of the value that earlier cells counted on. Measuring from the
+      // cell's present value would count some changes twice, and diverge round a loop.
+      float credit = target - std::exchange(counted_on_[lane], next);
       bench.move(cell, target, bench.alpha(cell));
-      // Earlier cells now learn from several steps, whose outcomes may vary even if theirs does
-      // not.
+      // Earlier cells learn from several steps, whose outcomes may vary even if their own do not.
       for (const std::uint64_t earlier : push(lane, cell).subspan(1)) {
         credit *= decay_;
         if (earlier != replaced)
@@ -41,6 +47,7 @@ class QLambda final : public Method {
   void keep(Archive& archive) override {
     archive("cells", cells_);
     archive("lengths", lengths_);
+    archive("counted_on", counted_on_);
   }
 
  private:
@@ -66,6 +73,7 @@ class QLambda final : public Method {
   int reach_;
   std::vector<std::uint64_t> cells_;
   std::vector<int> lengths_;
+  std::vector<float> counted_on_;
 };
 
 }  // namespace

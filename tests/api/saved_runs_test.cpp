@@ -5,6 +5,7 @@
 #include "run/sealed_file.hpp"
 #include "support/helpers.hpp"
 #include "support/runs.hpp"
+#include "worlds/model_world.hpp"
 
 namespace qlearn {
 namespace {
@@ -140,12 +141,12 @@ TEST(RunFolder, ANewerVersionIsRefusedByName) {
 
 TEST(RunFolder, ARunThatDivergesKeepsItsLastGoodPolicy) {
   const Scratch scratch;
-  const std::string world =
-      scratch.write("huge.csv", "state,action,next_state,probability,reward\na,stay,a,1,1e37\n");
+  const WorldSpec world = worlds::from_model("huge", Spaces::finite(1, 1), {.time_limit = 5},
+                                             Model(1, {0, 1}, {{1, 1e37, 0, false}}, {{0, 1}}));
   train(world, {.steps = 10, .out = scratch / "run"});
-  EXPECT_THAT([&] { train("", {.steps = 1000, .out = scratch / "run", .resume = true}); },
+  EXPECT_THAT([&] { train(world, {.steps = 1000, .out = scratch / "run", .resume = true}); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("grew past")));
-  EXPECT_NEAR(q_of(load(scratch / "run"), "a")[0], 9.5618e37, 1e33);
+  EXPECT_NEAR(q_of(load(scratch / "run"), "0")[0], 9.5618e37, 1e33);
 }
 
 }  // namespace
