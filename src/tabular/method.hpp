@@ -18,6 +18,7 @@ struct Workbench {
   rules::Explorer explorer;
   float gamma;
   Random random;
+  RowKernels kernels = RowKernels::select(table.actions());
   std::int64_t updates = 0;
 
   float target(const Round& round, int lane, float next_value) const {

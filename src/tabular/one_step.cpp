@@ -21,13 +21,14 @@ namespace {
 /// The next state is worth its best action.
 class QLearning final : public Method {
  public:
-  explicit QLearning(int lanes) : targets_(lanes), moves_(lanes) {}
+  explicit QLearning(int lanes) : targets_(lanes) {}
 
   void update(Workbench& bench, const Round& round) override {
     const auto [begin, end] = round.lanes;
     float* const targets = targets_.data();
+    bench.table.prefetch_visits({round.next.rows + begin, round.next.rows + end});
     const auto rows = round.next.for_kernels(bench.table, round.lanes);
-    if (rows.count > 0) kernels_.best_values(rows, targets + begin);
+    if (rows.count > 0) bench.kernels.best_values(rows, targets + begin);
     for (int lane = begin + rows.count; lane < end; ++lane) {
       targets[lane] =
           rules::best_value(bench.table.row(round.next.rows[lane]), round.next.mask(lane));
@@ -45,34 +46,14 @@ class QLearning final : public Method {
             q[cell] = rules::move_towards(q[cell], targets[lane], alpha);
           });
     } else {
-      move_by_visits(bench, round);
+      bench.for_each_step(round, [&](int lane, std::size_t cell) {
+        bench.move(cell, targets[lane], bench.alpha(cell));
+      });
     }
   }
 
  private:
-  struct Move {
-    std::size_t cell;
-    float alpha;
-    std::uint32_t visits;
-  };
-
-  /// Lanes often share a cell and must then wait for each other, so the slow division comes first.
-  void move_by_visits(Workbench& bench, const Round& round) {
-    Move* const moves = moves_.data();
-    bench.for_each_step(round, [&](std::ptrdiff_t lane, std::size_t cell) {
-      moves[lane] = {cell, bench.alpha(cell), bench.table.visits[cell]};
-    });
-    float* const q = bench.table.q.data();
-    const float* const targets = targets_.data();
-    for (std::ptrdiff_t lane = round.lanes.begin, end = round.lanes.end; lane < end; ++lane) {
-      const auto [cell, alpha, visits] = moves[lane];
-      q[cell] = move_without_bias(q[cell], targets[lane], alpha, visits);
-    }
-  }
-
-  RowKernels kernels_ = RowKernels::select();
   std::vector<float> targets_;
-  std::vector<Move> moves_;
 };
 
 /// The next state is worth the mean of what the explorer would do there.

@@ -1,5 +1,6 @@
 #include "tabular/row_kernels.hpp"
 
+#include "core/memory.hpp"
 #include "core/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -26,17 +27,23 @@ struct Columns {
       : allowed(in.allowed != nullptr ? hn::LoadU(Words(), in.allowed + first)
                                       : hn::Set(Words(), ~0U >> (Mask::word_bits - in.actions))) {
     const auto none = hn::Set(Floats(), rules::no_value);
-    const std::size_t stride = most_actions <= 8 ? most_actions : in.stride;
+    const int stride = round_up(count(in), 4);
     best = none;
-    for (std::size_t a = 0; a < stride; a += 4) {
+    HWY_UNROLL(2)
+    for (int a = 0; a < stride; a += 4) {
       hn::Vec<Floats> quad[4];
       gather_quads(
           Floats(), [&](int lane) { return in.q + a + in.rows[first + lane] * stride; }, quad);
-      for (int j = 0; j < 4; ++j) {
+      for (int j = 0; j < 4 && a + j < most_actions; ++j) {
         q[a + j] = quad[j];
         best = hn::Max(best, hn::IfThenElse(allows(a + j), quad[j], none));
       }
     }
+  }
+
+  /// Known when compiling for the usual few actions, so that the loops over them unroll.
+  static int count(const RowKernels::Rows& in) {
+    return most_actions <= 8 ? most_actions : in.stride;
   }
 
   HWY_INLINE hn::Mask<Floats> allows(int action) const {
@@ -55,19 +62,21 @@ HWY_INLINE hn::Vec<Words> random_bits(hn::Vec<Words> bits) {
 }
 
 template <int most_actions>
-void best_values_of(const RowKernels::Rows in, float* values) {
+void best_values_of(const RowKernels::Rows& rows, float* values) {
+  const RowKernels::Rows in = rows;  // A copy, which the stores cannot change.
   for (int first = 0; first < in.count; first += width) {
     hn::StoreU(Columns<most_actions>(in, first).best, Floats(), values + first);
   }
 }
 
 template <int most_actions>
-void epsilon_greedy_of(const RowKernels::Rows in, float epsilon, std::uint32_t seed,
+void epsilon_greedy_of(const RowKernels::Rows& rows, float epsilon, std::uint32_t seed,
                        Action* actions) {
+  const RowKernels::Rows in = rows;
   const Floats floats;
   const Ints ints;
   const auto lane_numbers = hn::Iota(Words(), 0);
-  const int stride = most_actions <= 8 ? most_actions : in.stride;
+  const int count = Columns<most_actions>::count(in);
   for (int first = 0; first < in.count; first += width) {
     const Columns<most_actions> columns(in, first);
     const auto random = random_bits(hn::Add(hn::Set(Words(), seed + first), lane_numbers));
@@ -78,15 +87,15 @@ void epsilon_greedy_of(const RowKernels::Rows in, float epsilon, std::uint32_t s
     // A true mask is -1, so subtracting masks counts them.
     hn::Vec<Ints> candidates_so_far[most_actions];
     auto candidates = hn::Zero(ints);
-    for (int a = 0; a < stride; ++a) {
+    for (int a = 0; a < count; ++a) {
       const auto is_candidate = hn::AndNot(hn::Lt(columns.q[a], bar), columns.allows(a));
       candidates = hn::Sub(candidates, hn::VecFromMask(ints, hn::RebindMask(ints, is_candidate)));
       candidates_so_far[a] = candidates;
     }
     const auto pick = hn::And(hn::BitCast(ints, random), hn::Set(ints, 0xFFF));
     const auto skip = hn::ShiftRight<12>(hn::Mul(pick, candidates));
-    auto action = hn::Set(ints, stride);
-    for (int a = 0; a < stride; ++a) {
+    auto action = hn::Set(ints, count);
+    for (int a = 0; a < count; ++a) {
       action = hn::Add(action, hn::VecFromMask(ints, hn::Gt(candidates_so_far[a], skip)));
     }
     hn::StoreU(hn::IfThenZeroElse(hn::Eq(candidates, hn::Zero(ints)), action), ints,
@@ -94,23 +103,15 @@ void epsilon_greedy_of(const RowKernels::Rows in, float epsilon, std::uint32_t s
   }
 }
 
-void best_values(const RowKernels::Rows& in, float* values) {
-  if (in.stride == 4) return best_values_of<4>(in, values);
-  if (in.stride == 8) return best_values_of<8>(in, values);
-  best_values_of<RowKernels::most_actions>(in, values);
-}
-
-void epsilon_greedy(const RowKernels::Rows& in, float epsilon, std::uint32_t seed,
-                    Action* actions) {
-  if (in.stride == 4) return epsilon_greedy_of<4>(in, epsilon, seed, actions);
-  if (in.stride == 8) return epsilon_greedy_of<8>(in, epsilon, seed, actions);
-  epsilon_greedy_of<RowKernels::most_actions>(in, epsilon, seed, actions);
-}
+template <int most_actions>
+constexpr RowKernels kernels_for{best_values_of<most_actions>, epsilon_greedy_of<most_actions>};
 
 }  // namespace
 
-RowKernels row_kernels() {
-  return {best_values, epsilon_greedy};
+RowKernels row_kernels(int actions) {
+  if (actions <= 4) return kernels_for<4>;
+  if (actions <= 6) return kernels_for<6>;
+  return actions <= 8 ? kernels_for<8> : kernels_for<RowKernels::most_actions>;
 }
 
 }  // namespace qlearn::HWY_NAMESPACE
@@ -121,8 +122,8 @@ namespace qlearn {
 
 HWY_EXPORT(row_kernels);
 
-tabular::RowKernels tabular::RowKernels::select() {
-  return HWY_DYNAMIC_DISPATCH(row_kernels)();
+tabular::RowKernels tabular::RowKernels::select(int actions) {
+  return HWY_DYNAMIC_DISPATCH(row_kernels)(actions);
 }
 
 }  // namespace qlearn

@@ -37,8 +37,8 @@ struct RowKernels {
   }
   static constexpr std::uint32_t mixers[] = {0x7feb352dU, 0x846ca68bU};
 
-  /// The best version that this processor runs.
-  static RowKernels select();
+  /// The best version for this processor and count of actions.
+  static RowKernels select(int actions);
 
   void (*best_values)(const Rows& rows, float* values);
   void (*epsilon_greedy)(const Rows& rows, float epsilon, std::uint32_t seed, Action* actions);

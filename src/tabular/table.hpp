@@ -48,6 +48,12 @@ class Table {
     return next == FirstOutcome::terminated ? 0 : rules::best_value(row(next), allowed(next));
   }
 
+  /// In a table too large for the cache, starts to load what the next steps will count.
+  void prefetch_visits(std::span<const State> next_rows) const {
+    if (visits.size() < cached_cells) return;
+    for (const State next : next_rows) __builtin_prefetch(&visits[cell(next, 0)]);
+  }
+
   /// New rows get the initial value.
   void resize(std::size_t count);
 
@@ -58,6 +64,8 @@ class Table {
   AlignedVector<FirstOutcome> first;  ///< Valid once a cell is visited.
 
  private:
+  static constexpr std::size_t cached_cells = 1U << 17U;
+
   int actions_, stride_, mask_words_;
   float initial_q_;
   std::size_t rows_ = 0, most_rows_;

@@ -71,8 +71,8 @@ class TableLearner final : public Learner {
     int lane = lanes.begin;
     if (const auto rows = at.for_kernels(bench_.table, lanes);
         rows.count > 0 && explore_ != Explore::ucb && explore_ != Explore::boltzmann) {
-      kernels_.epsilon_greedy(rows, bench_.explorer.epsilon_at(tally_.steps),
-                              static_cast<std::uint32_t>(random_.bits()), &actions[lane]);
+      bench_.kernels.epsilon_greedy(rows, bench_.explorer.epsilon_at(tally_.steps),
+                                    static_cast<std::uint32_t>(random_.bits()), &actions[lane]);
       lane += rows.count;
     }
     for (; lane < lanes.end; ++lane) {
@@ -191,14 +191,19 @@ class TableLearner final : public Learner {
     return {upper_bounds_};
   }
 
-  /// One lane in each round is enough for a running mean.
+  /// One step in a few hundred is enough for a running mean, once it has begun.
   void sample_td_error(const Round& round) {
+    constexpr double memory = 1024;
+    constexpr std::int64_t widest_gap = 256;
+    if (round.step < tally_.next_sample) return;
+    tally_.next_sample = round.step + std::min(round.step / 8192, widest_gap);
     const int lane = round.lanes.begin;
     const Table& table = bench_.table;
     const float next = rules::best_value(table.row(round.next.rows[lane]), round.next.mask(lane));
     const float error =
         bench_.target(round, lane, next) - table.row(round.from.rows[lane])[round.actions[lane]];
-    tally_.td_error += (std::abs(error) + 1e-30 - tally_.td_error) / 1024;
+    tally_.td_samples = std::min(tally_.td_samples + 1, memory);
+    tally_.td_error += (std::abs(error) + 1e-30 - tally_.td_error) / tally_.td_samples;
   }
 
   void measure_horizon() {
@@ -226,11 +231,10 @@ class TableLearner final : public Learner {
   Workbench bench_;
   std::unique_ptr<Method> method_;
   std::unique_ptr<Watch> watch_;
-  RowKernels kernels_ = RowKernels::select();
   Random random_;
   struct {
-    std::int64_t steps, terminations, fill_in_until;
-    double td_error;
+    std::int64_t steps, terminations, fill_in_until, next_sample;
+    double td_error, td_samples;
   } tally_{};
 
   std::vector<State> from_rows_, next_rows_;

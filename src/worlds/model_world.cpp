@@ -57,16 +57,18 @@ class ModelWorld final : public World {
   void advance(std::span<const Action> actions, Outcomes& outcomes, Pick pick) {
     static_assert(End::none == End{0} && End::terminated == End{1});
     const std::uint32_t stride = actions_;
+    const std::uint32_t* pattern_of = sampler_->pattern_of.data();
     std::uint32_t* states = states_.data();
     State* next = outcomes.next.states.data();
     float* rewards = outcomes.rewards.data();
     End* ends = outcomes.ends.data();
     Random random = random_;
     const auto move = [&](std::size_t lane, std::uint64_t& bits) {
-      const Sampler::Step step = pick(states[lane] * stride + actions[lane], bits);
-      next[lane] = states[lane] = step.next_and_end >> 1U;
+      const std::uint32_t state = states[lane];
+      const Sampler::Step step = pick(pattern_of[state] * stride + actions[lane], bits);
+      next[lane] = states[lane] = state + (step.move_and_end >> 1);
       rewards[lane] = step.reward;
-      ends[lane] = static_cast<End>(step.next_and_end & 1U);
+      ends[lane] = static_cast<End>(step.move_and_end & 1);
     };
     std::size_t lane = 0;
     for (; lane + lanes_per_draw <= actions.size(); lane += lanes_per_draw) {
@@ -79,7 +81,7 @@ class ModelWorld final : public World {
 
   void write_mask(std::size_t lane, Observations& observations) const {
     const std::size_t words = observations.mask_words;
-    const Mask::Word* from = &sampler_->allowed[states_[lane] * words];
+    const Mask::Word* from = &sampler_->allowed[sampler_->pattern_of[states_[lane]] * words];
     if (words == 1) {
       observations.allowed[lane] = *from;
     } else {
@@ -90,8 +92,9 @@ class ModelWorld final : public World {
   void write_masks(Observations& observations) const {
     if (observations.mask_words == 1) {
       const Mask::Word* allowed = sampler_->allowed.data();
+      const std::uint32_t* pattern_of = sampler_->pattern_of.data();
       std::ranges::transform(states_, observations.allowed.data(),
-                             [=](std::uint32_t state) { return allowed[state]; });
+                             [=](std::uint32_t state) { return allowed[pattern_of[state]]; });
     } else if (observations.mask_words > 1) {
       for (std::size_t lane = 0; lane < states_.size(); ++lane) write_mask(lane, observations);
     }

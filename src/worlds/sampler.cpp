@@ -1,6 +1,7 @@
 #include "worlds/sampler.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -10,14 +11,48 @@ namespace {
 
 using Step = Sampler::Step;
 
-Step pack(const Model::Outcome& outcome) {
-  return {static_cast<float>(outcome.reward), outcome.next << 1U | (outcome.terminated ? 1U : 0U)};
+std::int32_t move_of(const Model::Outcome& outcome, std::uint32_t from) {
+  return static_cast<std::int32_t>(outcome.next - from);
+}
+
+bool act_alike(const Model& model, std::uint32_t a, std::uint32_t b) {
+  const auto same = [&](const Model::Outcome& of_a, const Model::Outcome& of_b) {
+    return move_of(of_a, a) == move_of(of_b, b) && of_a.probability == of_b.probability &&
+           of_a.reward == of_b.reward && of_a.terminated == of_b.terminated;
+  };
+  for (Action action = 0; action < model.actions(); ++action) {
+    if (!std::ranges::equal(model.outcomes(a, action), model.outcomes(b, action), same))
+      return false;
+  }
+  return true;
+}
+
+/// Numbers each state's pattern, and returns one state of each. Only recent patterns are looked up,
+/// which finds the common ones in little memory.
+std::vector<std::uint32_t> find_patterns(const Model& model, std::span<std::uint32_t> pattern_of) {
+  std::vector<std::uint32_t> examples;
+  std::vector<std::uint32_t> recent(4093);
+  for (std::uint32_t state = 0; state < model.states(); ++state) {
+    std::uint64_t hash = 0;
+    for (Action action = 0; action < model.actions(); ++action) {
+      for (const Model::Outcome& outcome : model.outcomes(state, action)) {
+        hash = hash * 31 + move_of(outcome, state) + std::bit_cast<std::uint64_t>(outcome.reward);
+      }
+      hash *= 37;
+    }
+    std::uint32_t& pattern = recent[hash % recent.size()];
+    if (examples.empty() || !act_alike(model, examples[pattern], state)) {
+      pattern = examples.size();
+      examples.push_back(state);
+    }
+    pattern_of[state] = pattern;
+  }
+  return examples;
 }
 
 /// The least count of equal shares into which all probabilities divide; 0 if there is no small one.
-std::uint32_t common_width(const Model& model) {
+std::uint32_t common_width(const Model& model, std::size_t pairs) {
   // A large model must not take more memory this way than its alias columns could.
-  const std::size_t pairs = std::size_t{model.states()} * model.actions();
   const std::size_t room = (model.outcomes().size() + pairs + 100'000) * sizeof(AliasColumn<Step>);
   const std::size_t widest = std::min<std::size_t>(10, room / (pairs * sizeof(Step)));
   for (std::uint32_t width = 1; width <= widest; ++width) {
@@ -66,10 +101,12 @@ class AliasMaker {
 
 }  // namespace
 
-Sampler::Sampler(const Model& model) : width(common_width(model)) {
+Sampler::Sampler(const Model& model) : pattern_of(model.states()) {
+  const std::vector<std::uint32_t> examples = find_patterns(model, pattern_of);
   const int words = Mask::words_for(model.actions());
-  const std::size_t pairs = std::size_t{model.states()} * model.actions();
-  allowed.resize(std::size_t{model.states()} * words);
+  const std::size_t pairs = examples.size() * model.actions();
+  width = common_width(model, pairs);
+  allowed.resize(examples.size() * words);
   steps.reserve(pairs * width);
   AliasMaker alias;
   alias.append(model.starts(), starts, [](const Model::Start& start) { return start.state; });
@@ -79,8 +116,12 @@ Sampler::Sampler(const Model& model) : width(common_width(model)) {
     columns.reserve(model.outcomes().size() + pairs);
   }
 
-  for (std::uint32_t state = 0; state < model.states(); ++state) {
-    const auto mask = std::span(allowed).subspan(std::size_t{state} * words, words);
+  for (const std::uint32_t state : examples) {
+    const auto pack = [&](const Model::Outcome& outcome) {
+      return Step{static_cast<float>(outcome.reward),
+                  move_of(outcome, state) * 2 + (outcome.terminated ? 1 : 0)};
+    };
+    const auto mask = std::span(allowed).subspan(std::size_t{pattern_of[state]} * words, words);
     if (model.is_end(state)) Mask().copy_to(mask, model.actions());
     const Model::Outcome stop{.probability = 1, .reward = 0, .next = state, .terminated = true};
     for (Action action = 0; action < model.actions(); ++action) {

@@ -24,24 +24,28 @@ Value draw(const AliasColumn<Value>* columns, std::uint64_t count, std::uint64_t
 }
 
 /// A model, laid out for drawing from. An action that is not allowed ends the episode unpaid.
+/// States that act alike but for their place, as most cells of a grid do, share one "pattern" of
+/// outcomes, so that even a huge world stays in the cache.
 struct Sampler {
   /// An outcome in 8 bytes.
   struct Step {
     float reward;
-    std::uint32_t next_and_end;  ///< The next state, above one bit that says "terminated".
+    std::int32_t move_and_end;  ///< The change of state, above one bit that says "terminated".
   };
 
   explicit Sampler(const Model& model);
 
-  /// Where every pair of state and action is a few equally likely steps, how many; otherwise 0.
-  std::uint32_t width;
+  AlignedVector<std::uint32_t> pattern_of;  ///< Each state's.
+
+  /// Where every pair of pattern and action is a few equally likely steps, how many; otherwise 0.
+  std::uint32_t width = 0;
   AlignedVector<Step> steps;  ///< `width` for each pair.
 
   AlignedVector<std::uint32_t> first;  ///< With no width, where each pair's columns begin.
   AlignedVector<AliasColumn<Step>> columns;
 
   AlignedVector<AliasColumn<std::uint32_t>> starts;
-  AlignedVector<Mask::Word> allowed;  ///< Each state's mask; an end allows everything.
+  AlignedVector<Mask::Word> allowed;  ///< Each pattern's mask; an end allows everything.
 };
 
 }  // namespace qlearn::worlds

@@ -31,8 +31,8 @@ void compare_with_the_rules(int actions, bool masked) {
       q.data(), stride, actions, rows.data(), masked ? allowed.data() : nullptr, lanes};
   std::vector<float> values(lanes);
   std::vector<Action> chosen(lanes);
-  RowKernels::select().best_values(batch, values.data());
-  RowKernels::select().epsilon_greedy(batch, 0.3F, 7, chosen.data());
+  RowKernels::select(actions).best_values(batch, values.data());
+  RowKernels::select(actions).epsilon_greedy(batch, 0.3F, 7, chosen.data());
   for (int lane = 0; lane < lanes; ++lane) {
     const rules::Row row(&q[rows[lane] * stride], actions);
     const Mask mask = masked ? Mask(&allowed[lane]) : Mask();
