@@ -145,11 +145,14 @@ class DriftWatch final : public Watch {
     // Values near zero can only be known to a share of their noise. With neither, nothing is
     // learned.
     const double size = std::max(std::sqrt(squared_values / visits), td_error);
-    return std::sqrt(squared_changes / visits) < tolerance_ * size &&
-           regrets / visits * bench.step_size.horizon() < regret_tolerance * size;
+    const double horizon = bench.step_size.horizon();
+    // A small change may be luck, so the steps must also be enough to average out the TD errors.
+    const double noise = td_error * horizon / std::sqrt(2 * visits);
+    return std::max(std::sqrt(squared_changes / visits), 7 * noise) < tolerance_ * size &&
+           regrets / visits * horizon < regret_tolerance * size;
   }
 
-  static constexpr double regret_tolerance = 0.005;
+  static constexpr double regret_tolerance = 0.01;
 
   double tolerance_;
   std::int64_t next_review_ = 8192;

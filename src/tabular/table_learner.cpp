@@ -43,7 +43,7 @@ std::unique_ptr<Watch> make_watch(const Settings& settings, const Traits& traits
     return watch_bellman_equation(lanes, optimistic);
   }
   // The policy settles long before the values do, so where steps are costly those may stay rough.
-  return watch_drift(traits.costly ? 0.02 : 0.005);
+  return watch_drift(traits.costly ? 0.025 : 0.007);
 }
 
 class TableLearner final : public Learner {
