@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 #include <map>
 #include <system_error>
 
 #include <csv.h>
+#include <fast_float/fast_float.h>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -34,6 +36,13 @@ Shape shape_of(const std::vector<std::vector<std::string>>& rows) {
     if (width > 1 && count >= shape.rows) shape = {width, count};
   }
   return shape;
+}
+
+/// `as_text`, which has nothing to check in plain ASCII.
+std::string_view text_of(std::string_view block, std::string_view name, std::size_t first_line) {
+  unsigned char high_bits = 0;
+  for (const unsigned char byte : block) high_bits |= byte | static_cast<unsigned char>(byte - 1);
+  return high_bits < 0x80 ? block : as_text(block, name, first_line);
 }
 
 }  // namespace
@@ -76,10 +85,11 @@ class CsvReader::Blocks {
   std::string_view rest_;
 };
 
-/// libcsv, fed a line at a time so that each row's line is known.
+/// Takes a line at a time, so that each row's line is known. A line with nothing to unquote is cut
+/// where it lies, which is several times faster than libcsv, and libcsv gets the rest.
 class CsvReader::Splitter {
  public:
-  explicit Splitter(char separator) {
+  explicit Splitter(char separator) : separator_(separator) {
     csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
     csv_set_blk_size(&parser_, 1U << 16U);
@@ -90,6 +100,44 @@ class CsvReader::Splitter {
 
   /// Whether the line completes a row. It does not if a quote is still open.
   bool feed(std::string_view line) {
+    if (!(complete_ && cut_in_place(line)) && !parse(line)) return false;
+    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    return true;
+  }
+
+  std::span<const std::string_view> cells() const { return cells_; }
+
+ private:
+  static std::string_view trimmed(std::string_view cell) {
+    const auto is_plain = [](signed char c) { return c > ' '; };
+    return cell.empty() || (is_plain(cell.front()) && is_plain(cell.back())) ? cell
+                                                                             : trim_spaces(cell);
+  }
+
+  /// False if a quote stands anywhere but at the two ends of a cell.
+  bool cut_in_place(std::string_view line) {
+    if (cuts_.size() <= line.size()) cuts_.resize(line.size() + 1);
+    std::size_t last = 0;
+    std::size_t quotes = 0;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      cuts_[last] = i;
+      last += line[i] == separator_ ? 1 : 0;
+      quotes += line[i] == '"' ? 1 : 0;
+    }
+    cuts_[last] = line.size();
+    cells_.resize(last + 1);
+    for (std::size_t i = 0, begin = 0; i <= last; begin = cuts_[i++] + 1) {
+      std::string_view cell(line.data() + begin, cuts_[i] - begin);
+      if (quotes > 0 && cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
+        cell = cell.substr(1, cell.size() - 2);
+        quotes -= 2;
+      }
+      cells_[i] = trimmed(cell);
+    }
+    return quotes == 0;
+  }
+
+  bool parse(std::string_view line) {
     if (std::exchange(complete_, false)) {
       text_.clear();
       ends_.clear();
@@ -102,16 +150,12 @@ class CsvReader::Splitter {
     if (!complete_) return false;
     cells_.clear();
     for (std::size_t begin = 0; const std::size_t end : ends_) {
-      cells_.push_back(trim_spaces(std::string_view(text_).substr(begin, end - begin)));
+      cells_.push_back(trimmed(std::string_view(text_).substr(begin, end - begin)));
       begin = end;
     }
-    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
     return true;
   }
 
-  std::span<const std::string_view> cells() const { return cells_; }
-
- private:
   static void on_cell(void* bytes, std::size_t size, void* self) {
     auto& splitter = *static_cast<Splitter*>(self);
     if (size > 0) splitter.text_.append(static_cast<const char*>(bytes), size);
@@ -119,8 +163,10 @@ class CsvReader::Splitter {
   }
   static void on_row(int /*ending*/, void* self) { static_cast<Splitter*>(self)->complete_ = true; }
 
+  char separator_;
   csv_parser parser_{};
-  bool complete_ = false;
+  bool complete_ = true;
+  std::vector<std::uint32_t> cuts_;
   std::string text_;
   std::vector<std::size_t> ends_;
   std::vector<std::string_view> cells_;
@@ -141,7 +187,7 @@ CsvReader::~CsvReader() = default;
 /// Finds the separator that splits the most of the first rows alike, and the title above them.
 void CsvReader::survey() {
   constexpr std::size_t sample_rows = 200;
-  lines_ = Lines(as_text(blocks_->next(), name_));
+  lines_ = Lines(text_of(blocks_->next(), name_, 1));
   char separator = ',';
   Shape best;
   // A tie goes to the earlier one: commas also stand inside numbers and labels.
@@ -168,6 +214,7 @@ void CsvReader::survey() {
 
 bool CsvReader::next() {
   for (; title_rows_ > 0; --title_rows_) next_filled();
+  ++rows_;
   return next_filled();
 }
 
@@ -178,7 +225,7 @@ bool CsvReader::next_filled() {
     if (!line) {
       const std::string_view block = blocks_->next();
       if (block.empty()) break;
-      lines_ = Lines(as_text(block, name_, lines_.next_number()), lines_.next_number());
+      lines_ = Lines(text_of(block, name_, lines_.next_number()), lines_.next_number());
       continue;
     }
     if (bytes == 0) line_ = line->number;
@@ -188,22 +235,25 @@ bool CsvReader::next_filled() {
              with_commas(most_row_bytes));
     }
     if (!splitter_->feed(line->text)) continue;
-    if (!cells().empty()) return true;
+    cells_ = splitter_->cells();
+    if (!cells_.empty()) return true;
     bytes = 0;
   }
+  cells_ = {};
   if (bytes > 0) refuse("{}: a quote opens here and never closes. Close or remove it", where());
   return false;
 }
 
-std::span<const std::string_view> CsvReader::cells() const {
-  return splitter_->cells();
-}
-
-std::string_view CsvReader::cell(std::size_t column) const {
-  return column < cells().size() ? cells()[column] : "";
-}
-
 double CsvReader::number(std::size_t column, std::string_view what) {
+  const std::string_view text = cell(column);
+  double plain = 0;
+  const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), plain);
+  const bool is_plain = error == std::errc() && end == text.end() && std::isfinite(plain) &&
+                        (numbers_.has_decimal_points() || std::ranges::count(text, '.') == 0);
+  return is_plain ? plain : styled_number(column, what);
+}
+
+double CsvReader::styled_number(std::size_t column, std::string_view what) {
   if (column >= sampled_.size()) sampled_.resize(column + 1);
   if (!sampled_[column]) {
     sampled_[column] = true;
@@ -224,8 +274,14 @@ double CsvReader::number(std::size_t column, std::string_view what) {
   return *value;
 }
 
-std::string CsvReader::where() const {
-  return fmt::format("{}, line {}", name_, line_);
+std::string CsvReader::where(std::size_t place) const {
+  return counts_rows_ ? fmt::format("{}, row {}", name_, place - 1)
+                      : fmt::format("{}, line {}", name_, place);
+}
+
+void CsvReader::count_rows() {
+  counts_rows_ = true;
+  rows_ = 0;
 }
 
 std::string csv_cell(std::string_view text) {

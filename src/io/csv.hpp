@@ -29,16 +29,23 @@ class CsvReader {
   bool next();
 
   /// The row's trimmed cells, up to the last that is not empty. They last until `next`.
-  std::span<const std::string_view> cells() const;
+  std::span<const std::string_view> cells() const { return cells_; }
   /// Empty past the row's end.
-  std::string_view cell(std::size_t column) const;
+  std::string_view cell(std::size_t column) const {
+    return column < cells_.size() ? cells_[column] : "";
+  }
   /// The number in a cell. Anything else is refused, and called the row's `what`.
   double number(std::size_t column, std::string_view what);
 
   const std::string& name() const { return name_; }
   std::size_t line() const { return line_; }  ///< Where the row begins, from 1.
   /// "FILE, line N", to begin a message.
-  std::string where() const;
+  std::string where() const { return where(place()); }
+  /// The same for a row that has been left behind.
+  std::size_t place() const { return counts_rows_ ? rows_ : line_; }
+  std::string where(std::size_t place) const;
+  /// For a table that was never a file: messages say "row N", from 0 below the present row.
+  void count_rows();
 
  private:
   class Blocks;
@@ -47,12 +54,15 @@ class CsvReader {
 
   void survey();
   bool next_filled();
+  double styled_number(std::size_t column, std::string_view what);
 
   std::string name_;
   std::unique_ptr<Blocks> blocks_;
   std::unique_ptr<Splitter> splitter_;
   Lines lines_{""};
-  std::size_t line_ = 0;
+  std::span<const std::string_view> cells_;
+  std::size_t line_ = 0, rows_ = 0;
+  bool counts_rows_ = false;
   std::size_t title_rows_ = 0;
   std::vector<Row> sample_;    ///< The first rows.
   std::vector<bool> sampled_;  ///< The columns whose sample `numbers_` has seen.

@@ -16,6 +16,9 @@ class NumberStyle {
   /// Whether `text` is like 1,234, and the numbers so far do not say what its mark means.
   bool is_ambiguous(std::string_view text) const;
 
+  /// Whether the numbers so far show that a point begins the decimals, and nothing else does.
+  bool has_decimal_points() const { return points_ && !commas_; }
+
   std::optional<double> read(std::string_view text) const;
 
  private:
