@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "api/logs.hpp"
 #include "core/fail.hpp"
 #include "core/fields.hpp"
 #include "core/text.hpp"
@@ -101,18 +102,42 @@ Arguments parse_arguments(std::span<const std::string> words) {
   CLI::App& train = add_command("train", "Learn by acting in a world");
   add_world(train, "A built-in world (see 'qlearn list') or a world file");
   add_config(train);
-  for (const Field& field : fields()) add_setting(train, field, given.settings, field.flag());
+  for (const Field& field : fields()) {
+    if (field.group != Field::Group::log) add_setting(train, field, given.settings, field.flag());
+  }
 
   CLI::App& solve = add_command("solve", "Plan exactly from a known model");
   add_world(solve, "A finite built-in world or a world file");
   add_config(solve);
   add_settings(solve, given.settings, {"gamma", "out"});
 
-  CLI::App& eval = add_command("eval", "Play a saved policy, greedily");
+  CLI::App& fit = add_command("fit", "Learn from a log of past decisions, with no world");
+  fit.add_option("LOG", given.world,
+                 "A CSV or TSV file with a state, an action and a reward in each row");
+  add_config(fit);
+  for (const Field& field : fields()) {
+    if (api::is_for_fit(field)) add_setting(fit, field, given.settings, field.flag());
+  }
+  fit.get_option("--algo")->group("");
+  fit.get_option("--gamma")->description("The discount (default: 0.99)");
+  fit.get_option("--steps")->description(
+      "A network's updates (default: by the log's size and horizon)");
+  fit.get_option("--max-episode-steps")
+      ->description(
+          "The time limit that the log's episodes ran under; 0 means none (default: inferred)");
+
+  CLI::App& eval =
+      add_command("eval", "Play a saved policy greedily, or estimate its value from a log");
   add_run(eval);
   add_world(eval, "The world to play in (default: the run's own)");
   add_setting(eval, find_field("eval_episodes"), given.settings, "--episodes");
-  add_settings(eval, given.settings, {"seed", "max_episode_steps"});
+  eval.add_option("--log", given.file, "Estimate the policy's value from this log, with no world")
+      ->type_name("FILE");
+  add_settings(eval, given.settings,
+               {"seed", "max_episode_steps", "record", "columns", "gamma", "steps"});
+  eval.get_option("--gamma")->group("Logs")->description("The discount (default: the run's own)");
+  eval.get_option("--steps")->group("Logs")->description(
+      "The updates of each network that values the policy");
 
   CLI::App& show = add_command("show", "Print a saved policy and its Q values");
   add_run(show);

@@ -12,7 +12,8 @@ namespace qlearn::cli {
 struct Arguments {
   std::string command;  ///< Empty if only `help` is to be printed.
   std::string help;
-  std::string world, run, file, out;
+  std::string world;  ///< Or the log to fit.
+  std::string run, file, out;
   Format format = Format::csv;
   std::optional<std::string> state;
   Settings settings;

@@ -18,6 +18,7 @@ struct Score {
   double value = 0;          ///< What the policy expected at the starts: discounted, with no limit.
   std::int64_t cut = 0;      ///< Episodes that seemed endless, in a world with no time limit.
   std::int64_t guessed = 0;  ///< Episodes that met a state that the policy does not know.
+  std::int64_t unseen = 0;   ///< Episodes cut at a state that a fitted policy has no data on.
 };
 
 /// A reason not to trust a result, with its evidence and a remedy.
@@ -49,10 +50,55 @@ struct Result {
   std::vector<Warning> warnings;
 };
 
+/// A mean from a log, and its 95% interval. Each is absent where the data cannot support it.
+struct Estimate {
+  std::optional<double> mean, low, high;
+};
+
+/// What was understood of a log.
+struct Reading {
+  struct Role {
+    std::string name;  ///< As the setting `columns` spells it: "state", "reward" and so on.
+    std::vector<std::string> columns;
+  };
+
+  std::int64_t rows = 0, episodes = 0;
+  std::int64_t cut = 0;  ///< Episodes that stop before their end.
+  std::vector<Role> roles;
+  std::vector<std::string> unused;  ///< The other columns.
+  std::vector<std::string> notes;   ///< What was assumed, in sentences.
+};
+
+/// How well a log backs a policy.
+struct Coverage {
+  /// Of a table: the states that were acted in, and the pairs of state and action that were logged.
+  std::int64_t states = 0, pairs = 0;
+  /// Of a table: how many of the policy's steps in an episode rest on fewer than 5 logged ones.
+  std::optional<double> thin_steps;
+  /// Of a table: the share of its steps in states where two actions were logged 5 times or more.
+  std::optional<double> compared;
+  double agreement = 0;  ///< The share of logged steps that took the policy's action.
+};
+
+/// What a log says of a policy. Values are discounted, from where the logged episodes start.
+struct Assessment {
+  Reading log;
+  double gamma = 0;
+  Estimate estimate;  ///< By fitted Q evaluation, with no time limit.
+  /// By weighted importance sampling, where the log holds the probabilities of its actions.
+  std::optional<Estimate> importance;
+  double effective_episodes = 0;  ///< How many episodes of equal weight `importance` is worth.
+  Estimate logged;                ///< What the logged episodes earned.
+  double logged_return = 0;       ///< The same without discounting.
+  Coverage coverage;
+  std::vector<Warning> warnings;
+};
+
 /// What `predict` wrote.
 struct Predicted {
   std::int64_t rows = 0;
-  std::int64_t no_data = 0;  ///< Rows whose state a table never acted in.
+  std::int64_t no_data = 0;  ///< Rows with a state or category that the policy has never met.
+  std::int64_t outside = 0;  ///< Rows with a number outside the range of the policy's log.
 };
 
 /// Where a run stands.

@@ -28,4 +28,13 @@ struct Solved {
   std::vector<double> values, q;
 };
 
+/// A run that was learned from a log. Its `world` is the log's name.
+struct Fitted {
+  Run run;
+  Assessment assessment;
+  std::int64_t updates = 0;  ///< Of a network; those that went into assessing it are left out.
+  double train_seconds = 0;  ///< Of those updates.
+  bool interrupted = false;  ///< Then there is no estimate, and the policy may be null.
+};
+
 }  // namespace qlearn

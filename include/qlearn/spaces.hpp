@@ -37,6 +37,25 @@ struct Grid {
   bool operator==(const Grid&) const = default;
 };
 
+/// One part of a logged state: a column, or one number of a column that holds vectors.
+///
+/// A table's state is labelled by its parts, with commas between. A network gets one input for each
+/// of a part's categories, or one for its amount and, if it has gaps, another that is 1 in a gap.
+struct Feature {
+  std::string column;
+  int place = -1;  ///< In the column's vectors, from 0; -1 if it holds single values.
+  /// The rest is for a network only.
+  std::vector<std::string> categories;  ///< Empty for an amount.
+  float low = 0, high = 0;              ///< The logged range.
+  float mean = 0;                       ///< It stands in for a missing amount.
+  bool has_gaps = false;
+
+  std::string name() const;
+  int inputs() const;
+
+  bool operator==(const Feature&) const = default;
+};
+
 /// The shapes of a world's observations and actions, and their names.
 struct Spaces {
   enum class Kind : std::uint8_t { finite, keyed, vector };
@@ -60,6 +79,7 @@ struct Spaces {
 
   std::vector<std::string> state_labels, action_labels, value_labels;  ///< Empty means numbers.
   std::optional<Grid> grid;
+  std::vector<Feature> features;  ///< How a log's columns make a state; empty unless from a log.
   std::string encoding;  ///< The caller's note of how it made observations; saved with the policy.
 
   std::string state_label(State state) const;

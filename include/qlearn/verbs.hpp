@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "qlearn/log.hpp"
 #include "qlearn/run.hpp"
 #include "qlearn/world.hpp"
 
@@ -26,8 +27,17 @@ Run train(std::string_view world, const Settings& settings = {}, const Callback&
 Solved solve(const WorldSpec& world, const Settings& settings = {},
              const std::function<void()>& poll = {});
 
-/// Plays fresh greedy episodes. It uses the settings `eval_episodes`, `seed` and
-/// `max_episode_steps`.
+/// Learns from logged transitions, and estimates what the policy is worth. A network reports to
+/// `callback`, whose Order::stop counts as Order::interrupt.
+Fitted fit(const LogSource& log, const Settings& settings = {}, const Callback& callback = {});
+
+/// Estimates a run's value from a log. It uses the settings `columns`, `gamma` (both by default the
+/// run's own), `max_episode_steps` and `seed`, and for a log of amounts those of a network.
+Assessment assess(const Run& run, const LogSource& log, const Settings& settings = {},
+                  const Callback& callback = {});
+
+/// Plays fresh greedy episodes. It uses the settings `eval_episodes`, `seed`, `max_episode_steps`
+/// and `record`. A fitted policy knows states and actions by their labels.
 Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& settings = {},
                const std::function<void()>& poll = {});
 

@@ -82,6 +82,20 @@ Settings shaped_like(const Run& earlier, Settings given) {
                  given);
 }
 
+/// A log has its own order of states and actions, and only those that it met.
+void check_numbers_alike(const Spaces& own, const WorldSpec& world) {
+  if (own.features.empty() || !own.same_shape(world.spaces)) return;
+  bool is_alike = own.size == 0 || own.size == std::ssize(own.features);
+  for (State s = 0; s < own.states; ++s)
+    is_alike &= own.state_label(s) == world.spaces.state_label(s);
+  for (Action a = 0; a < own.actions; ++a)
+    is_alike &= own.action_label(a) == world.spaces.action_label(a);
+  if (!is_alike) {
+    refuse("init_from names a policy whose log numbers the states or actions otherwise than {}",
+           world.name);
+  }
+}
+
 void score(Run& trained, const WorldSpec& world) {
   Result& result = *trained.result;
   const Settings& settings = trained.settings;
@@ -98,6 +112,10 @@ void score(Run& trained, const WorldSpec& world) {
 }  // namespace
 
 Run train(const WorldSpec& spec, const Settings& settings, const Callback& callback) {
+  for (const Field& field : fields()) {
+    if (field.group == Field::Group::log && field.text(settings))
+      refuse("train does not use {}, which is for fit. Leave it out", field.name);
+  }
   const auto resumed = run_to_resume(settings);
   if (resumed && resumed->world != spec.name) {
     refuse("the run in {} is on {}, not {}", *settings.out, resumed->world, spec.name);
@@ -106,6 +124,7 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
   std::optional<Run> earlier;
   if (given.init_from && !(resumed && run::has_checkpoint(*given.out))) {
     earlier = load(*given.init_from);
+    check_numbers_alike(earlier->policy->spaces(), spec);
     given = shaped_like(*earlier, given);
   }
 
@@ -125,11 +144,12 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
     folder.emplace(*chosen.out, resumed ? run::Folder::Use::resume : run::Folder::Use::create);
   run::Loop loop(world, chosen, std::move(learner), folder ? &*folder : nullptr);
   if (resumed) loop.resume();
-  if (folder) folder->write_settings(trained);
-
-  auto [policy, result] = loop.run(callback);
-  trained.policy = std::move(policy);
-  trained.result = std::move(result);
+  run::with_recorder(chosen.record, world.spaces, [&](run::Recorder* recorder) {
+    if (folder) folder->write_settings(trained);
+    auto [policy, result] = loop.run(callback, recorder);
+    trained.policy = std::move(policy);
+    trained.result = std::move(result);
+  });
   trained.result->optimal_value = optimal_value;
   if (trained.result->stopped != Stopped::interrupted) score(trained, world);
   if (folder) folder->write_result(run::to_json(trained));

@@ -3,6 +3,7 @@
 #include "api/worlds.hpp"
 #include "core/fields.hpp"
 #include "core/streams.hpp"
+#include "offline/translation.hpp"
 #include "run/evaluation.hpp"
 #include "run/exact.hpp"
 #include "run/folder.hpp"
@@ -10,6 +11,26 @@
 #include "run/result_json.hpp"
 
 namespace qlearn {
+namespace {
+
+void check_is_for(const Policy& policy, const WorldSpec& world) {
+  if (!policy.spaces().same_shape(world.spaces)) {
+    refuse("the policy is for {}, but {} has {}", policy.spaces().describe(), world.name,
+           world.spaces.describe());
+  }
+  const Spaces& own = policy.spaces();
+  const auto differ = [](const auto& a, const auto& b) {
+    return !a.empty() && !b.empty() && a != b;
+  };
+  if (differ(own.state_labels, world.spaces.state_labels) ||
+      differ(own.action_labels, world.spaces.action_labels)) {
+    refuse(
+        "{} names or orders its states and actions otherwise than the world that the policy is for",
+        world.name);
+  }
+}
+
+}  // namespace
 
 std::string_view version() {
   return QLEARN_VERSION;
@@ -47,23 +68,23 @@ Solved solve(const WorldSpec& world, const Settings& settings, const std::functi
 Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& settings,
                const std::function<void()>& poll) {
   check(settings);
-  if (!policy.spaces().same_shape(world.spaces)) {
-    refuse("the policy is for {}, but {} has {}", policy.spaces().describe(), world.name,
-           world.spaces.describe());
-  }
-  const Spaces& own = policy.spaces();
-  const auto differ = [](const auto& a, const auto& b) {
-    return !a.empty() && !b.empty() && a != b;
-  };
-  if (differ(own.state_labels, world.spaces.state_labels) ||
-      differ(own.action_labels, world.spaces.action_labels)) {
-    refuse(
-        "{} names or orders its states and actions otherwise than the world that the policy is for",
-        world.name);
+  const bool is_fitted = !policy.spaces().features.empty();
+  std::optional<offline::Translation> translation;
+  if (is_fitted) {
+    translation.emplace(policy, world.spaces, world.name);
+    if (const auto action = translation->unmatched_action())
+      refuse("the policy has the action '{}', but {} does not", *action, world.name);
+  } else {
+    check_is_for(policy, world);
   }
   const Settings chosen = with_defaults(settings);
-  return run::play(policy, api::with_time_limit(world, chosen), *chosen.eval_episodes,
-                   stream_seed(*chosen.seed, Stream::final_evaluation), poll);
+  Score score;
+  run::with_recorder(chosen.record, world.spaces, [&](run::Recorder* recorder) {
+    score = run::play(is_fitted ? *translation : policy, api::with_time_limit(world, chosen),
+                      *chosen.eval_episodes, stream_seed(*chosen.seed, Stream::final_evaluation),
+                      poll, {is_fitted, recorder});
+  });
+  return score;
 }
 
 void save(const Run& run, const std::filesystem::path& folder) {

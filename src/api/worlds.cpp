@@ -40,6 +40,7 @@ WorldSpec open_world(std::string_view name, const Settings& settings) {
 }
 
 std::shared_ptr<const Model> api::model_of(const Run& run) {
+  if (!run.policy->spaces().features.empty()) return nullptr;
   try {
     const WorldSpec world = open_world(run.world, world_settings(run.settings), {});
     return world.spaces == run.policy->spaces() ? world.model : nullptr;

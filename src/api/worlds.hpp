@@ -15,6 +15,8 @@ struct Hooks {
   /// either.
   std::function<std::optional<WorldSpec>(std::string_view name, const Settings& settings)>
       find_world;
+  /// A log in a format that only the host reads, as CSV; nothing for any other name.
+  std::function<std::optional<std::string>(std::string_view name)> read_log;
 };
 
 /// A file's world is named by its absolute path, so that a run can open it again from anywhere.

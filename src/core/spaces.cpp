@@ -44,7 +44,31 @@ void check_parts(const Spaces& spaces) {
   }
 }
 
+void check_features(const Spaces& spaces) {
+  std::size_t inputs = 0;
+  for (int place = -1; const Feature& feature : spaces.features) {
+    inputs += feature.inputs();
+    if (feature.place < -1 || (feature.place > 0 && feature.place != place + 1))
+      refuse("the features of the column '{}' are out of order", feature.column);
+    place = feature.place;
+  }
+  if (spaces.kind == Spaces::Kind::vector) {
+    check_length("inputs from features", inputs, spaces.size);
+  } else if (inputs > 0 && spaces.state_labels.empty()) {
+    refuse("states that are made of features need labels");
+  }
+}
+
 }  // namespace
+
+std::string Feature::name() const {
+  return place < 0 ? column : fmt::format("{}[{}]", column, place);
+}
+
+int Feature::inputs() const {
+  if (!categories.empty()) return static_cast<int>(categories.size());
+  return has_gaps ? 2 : 1;
+}
 
 Spaces Spaces::finite(State states, int actions) {
   return {.kind = Kind::finite, .states = states, .actions = actions};
@@ -118,6 +142,7 @@ void Spaces::check() const {
   check_length("lower bounds", low.size(), size);
   check_length("upper bounds", high.size(), size);
   if (kind == Kind::finite) check_parts(*this);
+  check_features(*this);
 }
 
 void Spaces::check(Observation observation) const {

@@ -11,6 +11,8 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "offline/cells.hpp"
+#include "present/cases.hpp"
 #include "present/sheet.hpp"
 
 namespace qlearn::present {
@@ -25,10 +27,8 @@ std::string plain_label(std::string_view label) {
   return number && std::abs(*number) < 0x1p53 ? fmt::to_string(*number) : lowercase(label);
 }
 
-/// The same for a column's name: Pole Angle is pole_angle.
 std::string plain_name(std::string_view name) {
-  std::string plain = lowercase(name);
-  std::erase_if(plain, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
+  const std::string plain = offline::name_key(name);
   return plain == "col" ? "column" : plain;
 }
 
@@ -99,13 +99,7 @@ class StateRows {
 
   /// The present row's state. Its `cells` are filled for writing out again.
   Observation read(Names& cells) {
-    if (csv_.cells().size() > header_.size()) {
-      refuse(
-          "{}: this row has {} cells, but the first has {}. Put quotes around a cell with a comma",
-          csv_.where(), csv_.cells().size(), header_.size());
-    }
-    cells.resize(header_.size());
-    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = csv_.cell(i);
+    copy_row(csv_, header_.size(), cells);
     if (spaces_.size == 0) return state();
     for (int i = 0; i < spaces_.size; ++i) {
       const double number = csv_.number(columns_[i], header_[columns_[i]]);
@@ -192,6 +186,7 @@ class StateRows {
 
 Predicted predict(const Viewer& viewer, io::CsvReader& csv, std::ostream& out) {
   if (!csv.next()) refuse("{} is empty. Write one state a row", csv.name());
+  if (!viewer.spaces().features.empty()) return predict_cases(viewer, csv, out);
   StateRows rows(viewer.spaces(), csv);
   Sheet sheet(viewer.spaces(), rows.header(), out);
   Predicted count;

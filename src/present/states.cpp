@@ -32,11 +32,33 @@ std::vector<State> Viewer::states() const {
   return known;
 }
 
+std::vector<StateView> Viewer::views() const {
+  std::vector<StateView> all;
+  for (const State state : states()) all.push_back(view(state));
+  return all;
+}
+
 StateView Viewer::view(State state) const {
   return view(spaces().state_label(state), state);
 }
 
+StateView Viewer::view(std::string label, const offline::Case& found) const {
+  const auto observation = found.observation();
+  StateView seen =
+      observation
+          ? view(std::move(label), *observation)
+          : StateView{std::move(label), {}, {}, std::vector(spaces().actions, rules::no_value)};
+  seen.doubts = found.doubts;
+  return seen;
+}
+
 StateView Viewer::view(std::string_view text) const {
+  if (!spaces().features.empty()) {
+    const std::string label(text);
+    const offline::Case found = offline::Encoder(spaces()).encode({&label, 1});
+    if (!found.observation()) refuse("there is no data on '{}': {}", text, found.doubts);
+    return view(found.state ? spaces().state_label(*found.state) : label, found);
+  }
   if (spaces().kind != Spaces::Kind::vector) {
     const auto state = spaces().find_state(text);
     if (!state)
@@ -70,7 +92,10 @@ StateView Viewer::view(std::string label, Observation observation) const {
     seen.action = policy_.act(observation, allowed);
     seen.value = seen.q[*seen.action];
     if (const auto* table = dynamic_cast<const tabular::TablePolicy*>(&policy_)) {
-      seen.visits = table->visits(*table->index().find(observation));
+      const State row = *table->index().find(observation);
+      seen.visits = table->visits(row);
+      const auto first = table->contents().visits.begin() + row * spaces().actions;
+      if (!spaces().features.empty()) seen.logged.assign(first, first + spaces().actions);
     }
   }
   return seen;
@@ -85,13 +110,17 @@ std::string to_json(const std::vector<StateView>& views, const Spaces& spaces) {
   for (Action a = 0; a < spaces.actions; ++a) actions[a] = json_text(spaces.action_label(a));
   std::vector<std::string> states;
   for (const StateView& view : views) {
-    std::vector<std::string> q;
+    std::vector<std::string> q, logged;
     for (Action a = 0; a < spaces.actions; ++a) {
       if (view.q[a] != rules::no_value) q.push_back(actions[a] + ":" + json_number(view.q[a]));
+      if (!view.logged.empty()) logged.push_back(fmt::format("{}:{}", actions[a], view.logged[a]));
     }
-    states.push_back(fmt::format(R"({{"state":{},"value":{},"action":{},"q":{{{}}}}})",
+    const std::string visits =
+        logged.empty() ? "" : fmt::format(R"(,"visits":{{{}}})", fmt::join(logged, ","));
+    states.push_back(fmt::format(R"({{"state":{},"value":{},"action":{},"q":{{{}}}{}}})",
                                  json_text(view.label), json_number(view.value),
-                                 view.action ? actions[*view.action] : "null", fmt::join(q, ",")));
+                                 view.action ? actions[*view.action] : "null", fmt::join(q, ","),
+                                 visits));
   }
   return fmt::format(R"({{"states":[{}]}})", fmt::join(states, ","));
 }

@@ -74,12 +74,15 @@ std::string q_table(const std::vector<StateView>& views, const Spaces& spaces) {
   std::vector<std::vector<std::string>> rows{{"state"}};
   for (Action a = 0; a < spaces.actions; ++a) rows[0].push_back(action_heading(spaces, a));
   rows[0].emplace_back("best");
+  const bool has_visits = !spaces.features.empty() && spaces.size == 0;
+  if (has_visits) rows[0].emplace_back("visits");
   for (const StateView& view : views) {
     auto& row = rows.emplace_back(1, printable(view.label));
     for (const float q : view.q)
       row.push_back(q == rules::no_value ? "-" : fmt::format("{:.6g}", q));
     const std::string_view idle = view.value ? "(an end)" : "(never acted in)";
     row.push_back(view.action ? action_heading(spaces, *view.action) : std::string(idle));
+    if (has_visits) row.push_back(fmt::format("{}", fmt::join(view.logged, "/")));
   }
   return in_columns(rows);
 }

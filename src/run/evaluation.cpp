@@ -1,11 +1,11 @@
 #include "run/evaluation.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <vector>
 
+#include "core/statistics.hpp"
 #include "run/episodes.hpp"
 
 namespace qlearn::run {
@@ -39,22 +39,21 @@ class EndlessEpisodes {
 /// What is noted of an episode while it runs.
 struct Notes {
   float expected = 0;
-  bool guessed = false, cut = false;
+  bool guessed = false, cut = false, unseen = false;
 };
 
-/// Builds a score one episode at a time (Welford's method).
+/// Builds a score one episode at a time.
 class Tally {
  public:
   std::int64_t episodes() const { return score_.episodes; }
 
   void add(const Episodes::Finished& episode, Notes notes) {
-    const auto count = static_cast<double>(++score_.episodes);
-    const double surprise = episode.total_reward - score_.mean;
-    score_.mean += surprise / count;
-    squares_ += surprise * (episode.total_reward - score_.mean);
+    ++score_.episodes;
+    returns_.add(episode.total_reward);
     score_.length += static_cast<double>(episode.length);
     score_.value += notes.expected;
     score_.guessed += notes.guessed ? 1 : 0;
+    score_.unseen += notes.unseen ? 1 : 0;
     score_.cut += notes.cut ? 1 : 0;
   }
 
@@ -63,7 +62,8 @@ class Tally {
     const auto count = static_cast<double>(score.episodes);
     score.length /= count;
     score.value /= count;
-    score.standard_error = count > 1 ? std::sqrt(squares_ / (count - 1) / count) : INFINITY;
+    score.mean = returns_.value();
+    score.standard_error = returns_.standard_error();
     score.low = score.mean - student_t_95(score.episodes) * score.standard_error;
     score.high = score.mean + student_t_95(score.episodes) * score.standard_error;
     return score;
@@ -71,20 +71,13 @@ class Tally {
 
  private:
   Score score_;
-  double squares_ = 0;
+  Mean returns_;
 };
 
 }  // namespace
 
-double student_t_95(std::int64_t samples) {
-  constexpr std::array few{HUGE_VAL, HUGE_VAL, 12.706, 4.303, 3.182, 2.776};
-  if (samples < std::ssize(few)) return few[samples];
-  const double x = 1 / static_cast<double>(samples - 1);
-  return 1.95996 + x * (2.37227 + x * (2.82250 + x * (2.55585 + x * 1.58953)));
-}
-
 Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, std::uint64_t seed,
-           const std::function<void()>& poll) {
+           const std::function<void()>& poll, PlayOptions options) {
   const int lanes = std::max(world.fixed_lanes, 1);
   Episodes games(world, lanes, seed, world.traits.time_limit);
   EndlessEpisodes endless(world, lanes);
@@ -109,15 +102,27 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
     games.step();
     const Outcomes& outcomes = games.transitions().outcomes;
     for (int lane = 0; lane < lanes; ++lane) {
+      // Later states are looked at before they are acted in, so only a start can have been guessed.
+      const bool never_began = options.stops_at_unknown && notes[lane].guessed;
+      if (never_began || (options.stops_at_unknown && outcomes.ends[lane] == End::none &&
+                          !policy.knows(outcomes.next[lane]))) {
+        games.cut(lane);
+        notes[lane].unseen = true;
+      }
       if (outcomes.ends[lane] == End::none &&
           endless.is_endless(lane, games.age(lane), games.now().states[lane],
                              outcomes.next.states[lane])) {
         games.cut(lane);
         notes[lane].cut = true;
       }
+      const bool counts = left[lane] > 0 && outcomes.ends[lane] != End::restarted && !never_began;
+      if (options.recorder != nullptr && counts)
+        options.recorder->add(games.transitions(), {lane, lane + 1});
     }
     games.move_on([&](const Episodes::Finished& episode) {
-      if (left[episode.lane]-- > 0) tally.add(episode, notes[episode.lane]);
+      if (left[episode.lane]-- <= 0) return;
+      const Notes& noted = notes[episode.lane];
+      noted.unseen&& noted.guessed ? tally.add({}, {.unseen = true}) : tally.add(episode, noted);
     });
   }
   return tally.score();

@@ -7,14 +7,17 @@
 #include "qlearn/policy.hpp"
 #include "qlearn/results.hpp"
 #include "qlearn/world.hpp"
+#include "run/recorder.hpp"
 
 namespace qlearn::run {
 
-/// The half-width of a mean's 95% interval, in standard errors, from this many samples.
-double student_t_95(std::int64_t samples);
+struct PlayOptions {
+  bool stops_at_unknown = false;  ///< Cut an episode, and do not guess, at a state with no data.
+  Recorder* recorder = nullptr;
+};
 
 /// Plays greedy episodes in a world of their own. `poll` is called every few hundred steps.
 Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, std::uint64_t seed,
-           const std::function<void()>& poll = {});
+           const std::function<void()>& poll = {}, PlayOptions options = {});
 
 }  // namespace qlearn::run

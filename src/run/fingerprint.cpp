@@ -10,8 +10,9 @@
 namespace qlearn::run {
 
 bool may_change_on_resume(const Field& field) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"steps", "episodes", "stop_at", "eval_episodes", "checkpoint_every", "out", "resume"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"steps", "episodes", "stop_at", "eval_episodes",
+                                       "checkpoint_every", "out", "resume", "record"});
   return std::ranges::find(names, field.name) != names.end();
 }
 

@@ -40,17 +40,23 @@ bool holds_anything(const fs::path& folder) {
 
 }  // namespace
 
-Folder::Folder(const fs::path& path, Use use) : path_(path), lock_(created(path)) {
-  if (use == Use::create && holds_anything(path)) {
+void check_is_vacant(const fs::path& folder) {
+  std::error_code unreadable;
+  if (fs::is_directory(folder, unreadable) && holds_anything(folder)) {
     refuse("{} is not empty, and nothing is ever overwritten. Choose another folder{}",
-           path.string(), has_checkpoint(path) ? ", or continue that run with --resume" : "");
+           folder.string(), has_checkpoint(folder) ? ", or continue that run with --resume" : "");
   }
+}
+
+Folder::Folder(const fs::path& path, Use use) : path_(path), lock_(created(path)) {
+  if (use == Use::create) check_is_vacant(path);
 }
 
 void Folder::write_settings(const Run& run) const {
   SettingsFile file{run.world, run.settings};
   file.settings.out = std::nullopt;
   file.settings.resume = std::nullopt;
+  file.settings.record = std::nullopt;
   io::write_file(path_ / settings_name, file.toml());
 }
 

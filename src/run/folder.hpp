@@ -34,6 +34,9 @@ class Folder {
   io::FolderLock lock_;
 };
 
+/// Refuses a folder that holds anything.
+void check_is_vacant(const std::filesystem::path& folder);
+
 /// Nothing if no run was started there.
 std::optional<SettingsFile> stored_settings(const std::filesystem::path& folder);
 bool has_checkpoint(const std::filesystem::path& folder);

@@ -69,7 +69,8 @@ Stopped Loop::train(const Callback& callback) {
   }
 }
 
-Loop::Outcome Loop::run(const Callback& callback) {
+Loop::Outcome Loop::run(const Callback& callback, Recorder* recorder) {
+  training_.record_to(recorder);
   Stopped stopped{};
   try {
     stopped = train(callback);

@@ -29,7 +29,7 @@ class Loop {
     Result result;  ///< Not yet scored.
   };
   /// Trains until there is a reason to stop. If that is an error, the best policy so far is saved.
-  Outcome run(const Callback& callback);
+  Outcome run(const Callback& callback, Recorder* recorder = nullptr);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -16,6 +16,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Spaces::Kind, {{Spaces::Kind::finite, "finite"},
                                             {Spaces::Kind::keyed, "keyed"},
                                             {Spaces::Kind::vector, "vector"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, rows, columns, cells, moves, names_states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, place, categories, low, high, mean, has_gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spaces, kind, states, factors, size, actions, masked,
                                    state_labels, action_labels, value_labels, encoding)
 
@@ -27,16 +28,18 @@ using Json = nlohmann::json;
 std::string describe(const Spaces& spaces) {
   Json json = spaces;
   if (spaces.grid) json["grid"] = *spaces.grid;
+  if (!spaces.features.empty()) json["features"] = spaces.features;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Spaces read_spaces(const std::string& description, const Tensors& tensors) try {
   const Json json = Json::parse(description, [](int depth, auto /*event*/, Json& /*value*/) {
-    if (depth > 3) refuse("its description of the spaces is nested too deeply");
+    if (depth > 4) refuse("its description of the spaces is nested too deeply");
     return true;
   });
   auto spaces = json.get<Spaces>();
   if (json.contains("grid")) spaces.grid = json["grid"].get<Grid>();
+  if (json.contains("features")) json["features"].get_to(spaces.features);
   const Tensor::Shape shape{static_cast<std::size_t>(spaces.size)};
   if (tensors.contains("input.low")) spaces.low = read_tensor<float>(tensors, "input.low", shape);
   if (tensors.contains("input.high"))

@@ -23,7 +23,47 @@ Json or_null(const std::optional<T>& value) {
 Json json_of(const Score& score) {
   return {{"episodes", score.episodes}, {"mean", score.mean},     {"low", score.low},
           {"high", score.high},         {"length", score.length}, {"cut", score.cut},
-          {"guessed", score.guessed}};
+          {"guessed", score.guessed},   {"unseen", score.unseen}};
+}
+
+Json json_of(const std::vector<Warning>& warnings) {
+  Json list = Json::array();
+  for (const auto& [code, message] : warnings)
+    list.push_back({{"code", code}, {"message", message}});
+  return list;
+}
+
+Json json_of(const Estimate& estimate) {
+  return {{"mean", or_null(estimate.mean)},
+          {"low", or_null(estimate.low)},
+          {"high", or_null(estimate.high)}};
+}
+
+Json json_of(const Assessment& assessment) {
+  const auto& [states, pairs, thin_steps, compared, agreement] = assessment.coverage;
+  const Reading& log = assessment.log;
+  Json columns = Json::object();
+  for (const auto& [role, names] : log.roles) columns[role] = names;
+  return {
+      {"rows", log.rows},
+      {"episodes", log.episodes},
+      {"cut", log.cut},
+      {"columns", columns},
+      {"unused", log.unused},
+      {"notes", log.notes},
+      {"gamma", assessment.gamma},
+      {"estimate", json_of(assessment.estimate)},
+      {"importance", assessment.importance ? json_of(*assessment.importance) : Json()},
+      {"effective_episodes", assessment.importance ? Json(assessment.effective_episodes) : Json()},
+      {"logged", json_of(assessment.logged)},
+      {"logged_return", assessment.logged_return},
+      {"coverage",
+       {{"states", states > 0 ? Json(states) : Json()},
+        {"pairs", states > 0 ? Json(pairs) : Json()},
+        {"thin_steps", or_null(thin_steps)},
+        {"compared", or_null(compared)},
+        {"agreement", agreement}}},
+      {"warnings", json_of(assessment.warnings)}};
 }
 
 }  // namespace
@@ -52,10 +92,7 @@ std::string to_json(const Run& trained) {
                {"train_mean", or_null(result.train_mean)},
                {"value", or_null(result.value)},
                {"eval", result.eval ? json_of(*result.eval) : Json()},
-               {"warnings", Json::array()}};
-  for (const auto& [code, message] : result.warnings) {
-    json["warnings"].push_back({{"code", code}, {"message", message}});
-  }
+               {"warnings", json_of(result.warnings)}};
   if (result.optimal_value) json["optimal_value"] = *result.optimal_value;
   if (result.policy_value) json["policy_value"] = *result.policy_value;
   return dump(json);
@@ -67,6 +104,21 @@ std::string to_json(const Solved& solved) {
                {"states", solved.run.policy->spaces().states},
                {"value", solved.value},
                {"error_bound", solved.error_bound}});
+}
+
+std::string to_json(const Assessment& assessment) {
+  return dump(json_of(assessment));
+}
+
+std::string to_json(const Fitted& fitted) {
+  Json json = {{"run", or_null(fitted.run.settings.out)},
+               {"log", fitted.run.world},
+               {"algo", qlearn::name_of(*fitted.run.settings.algo)},
+               {"updates", fitted.updates},
+               {"train_seconds", fitted.train_seconds},
+               {"interrupted", fitted.interrupted}};
+  json.update(json_of(fitted.assessment));
+  return dump(json);
 }
 
 }  // namespace qlearn::run

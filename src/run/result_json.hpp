@@ -13,5 +13,7 @@ std::string_view name_of(Stopped stopped);
 std::string to_json(const Score& score);
 std::string to_json(const Run& trained);
 std::string to_json(const Solved& solved);
+std::string to_json(const Assessment& assessment);
+std::string to_json(const Fitted& fitted);
 
 }  // namespace qlearn::run

@@ -42,6 +42,7 @@ void Training::take_round(std::int64_t most_steps) {
     if (episodes_.restarts_by_stepping())
       lane = std::find(ends + begin, ends + lane, End::restarted) - ends;
     if (lane > begin) learner_->observe(transitions, {begin, lane});
+    if (recorder_ != nullptr) recorder_->add(transitions, {begin, lane});
     totals_.steps += lane - begin;
     most_steps -= lane - begin;
   }
@@ -57,6 +58,7 @@ void Training::take_round(std::int64_t most_steps) {
 void Training::restart() {
   episodes_.reopen(stream_seed(seed_, Stream::world, totals_.steps));
   for (int lane = 0; lane < lanes(); ++lane) learner_->abandon(lane);
+  if (recorder_ != nullptr) recorder_->restart();
 }
 
 bool Training::keep(Archive& archive) {

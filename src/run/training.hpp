@@ -6,6 +6,7 @@
 #include "core/learner.hpp"
 #include "qlearn/settings.hpp"
 #include "run/episodes.hpp"
+#include "run/recorder.hpp"
 
 namespace qlearn::run {
 
@@ -31,6 +32,9 @@ class Training {
   int lanes() const { return episodes_.lanes(); }
   bool is_between_episodes() const { return lanes() == 1 && episodes_.age(0) <= 0; }
 
+  /// The recorder, which may be null, gets every transition that the learner does.
+  void record_to(Recorder* recorder) { recorder_ = recorder; }
+
   /// Takes whole rounds: one step in every lane.
   void advance(Until until);
   /// Brings the count of steps exactly to `steps`, by learning from only some lanes of a round.
@@ -51,6 +55,7 @@ class Training {
   std::unique_ptr<Learner> learner_;
   Episodes episodes_;
   Totals totals_;
+  Recorder* recorder_ = nullptr;
 };
 
 }  // namespace qlearn::run

@@ -27,6 +27,13 @@ std::vector<Warning> doubts_about(const Score& score) {
              "guess. Train longer, or explore more.",
              score.guessed, score.episodes)});
   }
+  if (score.unseen > 0) {
+    doubts.push_back(
+        {"no-data",
+         fmt::format("{} of {} episodes were cut at a state that the log has no data on, so the "
+                     "score is not that of whole episodes. Fit a log that covers more.",
+                     score.unseen, score.episodes)});
+  }
   return doubts;
 }
 

@@ -82,7 +82,7 @@ TEST(Predict, RunsFromTheCommandLineBesideExport) {
     return cli::run(words, {out, err});
   };
   EXPECT_EQ(status({"predict", run, states, "--out", scratch / "out.csv", "--json"}), 0);
-  EXPECT_THAT(out.str(), EndsWith("\"rows\":2,\"no_data\":1}\n"));
+  EXPECT_THAT(out.str(), EndsWith("\"rows\":2,\"no_data\":1,\"outside\":0}\n"));
   EXPECT_THAT(err.str(), HasSubstr("1 of the 2 rows"));
   EXPECT_THAT(io::read_file(scratch / "out.csv", 1000), HasSubstr("\n7,0,4,4,3,2\n"));
   EXPECT_EQ(status({"predict", run, states, "--out", states}), 2);

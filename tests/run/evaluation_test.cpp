@@ -1,5 +1,6 @@
 #include "run/evaluation.hpp"
 
+#include "core/statistics.hpp"
 #include "support/helpers.hpp"
 
 namespace qlearn::run {

@@ -1,0 +1,114 @@
+#include <fmt/ranges.h>
+
+#include "api/logs.hpp"
+#include "call.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "present/assessment.hpp"
+#include "present/progress_bar.hpp"
+#include "present/terminal.hpp"
+#include "run/result_json.hpp"
+#include "run/warnings.hpp"
+
+namespace qlearn::cli {
+namespace {
+
+Status eval_on_log(const Call& call, const Run& saved) {
+  if (!call.given.world.empty()) refuse("name a world or a --log, not both");
+  const Assessment assessment = [&] {
+    present::ProgressBar bar(call.console.err, call.console.columns);
+    return assess(saved, api::open_log(call.given.file, call.hooks), call.given.settings,
+                  [&](const Progress& progress) {
+                    if (progress.steps > 0) bar.show(progress);
+                    return Order::go_on;
+                  });
+  }();
+  call.print(run::to_json(assessment), present::summary(assessment.log) + '\n' +
+                                           present::summary(assessment, saved.policy->spaces()));
+  call.warn(assessment.warnings);
+  return done;
+}
+
+}  // namespace
+
+Status eval(const Call& call) {
+  const Run saved = load(call.given.run);
+  if (!call.given.file.empty()) return eval_on_log(call, saved);
+  Settings settings = call.given.settings;
+  if (settings.columns || settings.gamma || settings.steps)
+    refuse("--columns, --gamma and --steps are for an estimate from a --log. Leave them out");
+  if (call.given.world.empty() && !saved.policy->spaces().features.empty())
+    refuse(
+        "this policy was fitted to a log, and has no world of its own. Name one, or add --log "
+        "FILE");
+  if (call.given.world.empty()) {
+    Settings own = api::world_settings(saved.settings);
+    own.max_episode_steps = saved.settings.max_episode_steps;
+    settings = overlay(own, settings);
+  }
+  const WorldSpec world = api::open_world(call.given.world.empty() ? saved.world : call.given.world,
+                                          settings, call.hooks);
+  const Score score = evaluate(*saved.policy, world, settings);
+  call.print(run::to_json(score), present::summary(score));
+  call.warn(run::doubts_about(score));
+  return done;
+}
+
+Status show(const Call& call) {
+  const Run saved = load(call.given.run);
+  const Spaces& spaces = saved.policy->spaces();
+  const auto model = api::model_of(saved);
+  const present::Viewer viewer(*saved.policy, model.get());
+  if (!call.given.state && spaces.kind == Spaces::Kind::vector) {
+    std::vector<std::string> example(offline::count_parts(spaces), "0");
+    for (std::size_t i = 0; i < spaces.features.size(); ++i) {
+      if (!spaces.features[i].categories.empty()) example[i] = spaces.features[i].categories[0];
+    }
+    example.resize(std::min<std::size_t>(example.size(), 12));
+    refuse("this policy is for {}, so its states cannot be listed. Name one, as in --state {}",
+           spaces.describe(), fmt::join(example, ","));
+  }
+  const auto views =
+      call.given.state ? std::vector{viewer.view(*call.given.state)} : viewer.views();
+  if (call.given.state && !views[0].doubts.empty()) call.warn({{"outside", views[0].doubts}});
+  if (call.given.json) return call.print(present::to_json(views, spaces), "");
+  const std::string arrows = call.given.state ? "" : present::arrows(viewer);
+  return call.print("", present::q_table(views, spaces) + (arrows.empty() ? "" : "\n") + arrows);
+}
+
+Status predict(const Call& call) {
+  if (call.given.json && call.given.out.empty())
+    refuse("with --json the rows need a file. Add --out FILE");
+  const Run saved = load(call.given.run);
+  Predicted count;
+  const auto write = [&](std::ostream& out) {
+    count = qlearn::predict(saved, call.given.file, out);
+  };
+  call.given.out.empty() ? write(call.console.out) : io::write_new_file(call.given.out, write);
+  call.print(
+      fmt::format(R"({{"out":{},"rows":{},"no_data":{},"outside":{}}})",
+                  present::json_text(call.given.out), count.rows, count.no_data, count.outside),
+      call.given.out.empty() ? "" : fmt::format("Wrote {}\n", call.given.out));
+  if (count.no_data > 0) {
+    call.warn(
+        {{"no-data", fmt::format("the policy never acted in the state of {} of the {} rows, so "
+                                 "their action is 'no data'",
+                                 with_commas(count.no_data), with_commas(count.rows))}});
+  }
+  if (count.outside > 0) {
+    call.warn(
+        {{"outside", fmt::format("{} of the {} rows hold a number outside the log's range, so "
+                                 "their action is a guess. The column 'note' says which",
+                                 with_commas(count.outside), with_commas(count.rows))}});
+  }
+  return done;
+}
+
+Status export_policy(const Call& call) {
+  qlearn::export_policy(load(call.given.run), call.given.format, call.given.out);
+  return call.print(fmt::format(R"({{"out":{}}})", present::json_text(call.given.out)),
+                    fmt::format("Wrote {}\n", call.given.out));
+}
+
+}  // namespace qlearn::cli
