@@ -79,6 +79,7 @@ void bind_agent(nb::module_& module) {
       .def_ro("size", &Spaces::size)
       .def_ro("actions", &Spaces::actions)
       .def_ro("encoding", &Spaces::encoding)
+      .def_prop_ro("parts", [](const Spaces& spaces) { return spaces.features.size(); })
       .def("find_state", &Spaces::find_state)
       .def("describe", &Spaces::describe)
       .def("action_label", &Spaces::action_label);

@@ -10,6 +10,7 @@
 #include "agent.hpp"
 #include "commands.hpp"
 #include "core/fields.hpp"
+#include "logs.hpp"
 #include "qlearn/qlearn.hpp"
 #include "run/episodes.hpp"
 #include "run/exact.hpp"
@@ -161,6 +162,7 @@ void bind(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   bind_agent(module);
+  bind_logs(module);
 
   nb::class_<Task>(module, "Task")
       .def_static("open", open_task)
@@ -192,9 +194,12 @@ void bind(nb::module_& module) {
     return is_table(*settings.algo);
   });
   module.def("version", version);
-  module.def("command", [](const std::vector<std::string>& words, nb::handle find) {
-    return cli::run(words, cli::Console::standard(), hooks_of(find));
-  });
+  module.def("command",
+             [](const std::vector<std::string>& words, nb::handle find, nb::handle read_log) {
+               api::Hooks hooks = hooks_of(find);
+               hooks.read_log = [&](std::string_view name) { return to_csv(call(read_log, name)); };
+               return cli::run(words, cli::Console::standard(), hooks);
+             });
 }
 
 }  // namespace

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import InputError
-from ._results import Result, Score, read_score, warn_of
+from ._results import Assessment, Result, Score, read_assessment, read_score, warn_of
 from ._settings import Setting, from_texts, of_world, to_texts
 from ._spaces import MASK_IN_OBSERVATION, MASK_KEY, Codec
+from ._tables import open_log
 from ._worlds import World, open_task
 
 _Self = TypeVar("_Self", bound="Agent")
@@ -160,15 +161,15 @@ class Agent:
     ) -> Score:
         """Plays fresh greedy episodes, by default in the world that the agent learned in.
 
-        The settings are `seed`, `max_episode_steps` and those that shape a world.
+        The settings are `seed`, `max_episode_steps`, `record` and those that shape a world.
         """
         texts = to_texts(settings)
-        if unused := texts.keys() - of_world(texts).keys() - {"seed"}:
+        if unused := texts.keys() - of_world(texts).keys() - {"seed", "record"}:
             raise InputError(f"evaluate does not use {', '.join(sorted(unused))}. Leave it out")
         own = self._native.settings()
         if world is None:
             world, texts = self._world or self._native.world(), of_world(own) | texts
-            if world == "":
+            if world == "" or self._spaces.parts:
                 raise InputError("this agent has no world of its own. Pass one to evaluate in")
         task = open_task(world, texts | {"algo": own.get("algo", "q")})
         score, doubts = _native.evaluate(
@@ -176,6 +177,17 @@ class Agent:
         )
         warn_of(doubts)
         return read_score(json.loads(score))
+
+    def assess(self, log: Any, **settings: Setting) -> Assessment:
+        """Estimates the policy's value from a log, in any form that `fit` takes.
+
+        The settings are `columns`, `gamma`, `max_episode_steps`, `seed` and those of a network.
+        """
+        assessment = read_assessment(
+            *_native.assess(self._native, *open_log(log), to_texts(settings))
+        )
+        warn_of(assessment.warnings)
+        return assessment
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes a run folder, which must be new or empty. `load` and the command line open it."""
@@ -206,14 +218,6 @@ class Solution(Agent):
     """Indexed [state, action], with minus infinity where the action is not allowed."""
     policy: NDArray[np.int32]
     """Each state's action, or -1 at an end."""
-
-
-def load(folder: str | os.PathLike[str], **settings: Setting) -> Agent:
-    """Opens a run folder. No code in it is ever run.
-
-    The settings replace the run's own, should the agent go on to `observe`.
-    """
-    return Agent._of(_native.Agent.load(folder, to_texts(settings)))
 
 
 def _with_masks(batch: Any, masks: Any) -> Iterable[tuple[Any, Any]]:

@@ -14,7 +14,7 @@ class Score(NamedTuple):
 
     `mean` is the undiscounted return, `low` and `high` its 95% interval, and `length` the mean
     count of steps. `cut` episodes seemed endless, and `guessed` ones met a state that a table does
-    not know.
+    not know. `unseen` ones were cut at a state that a fitted policy has no data on.
     """
 
     episodes: int
@@ -24,6 +24,7 @@ class Score(NamedTuple):
     length: float
     cut: int
     guessed: int
+    unseen: int
 
 
 class Doubt(NamedTuple):
@@ -53,6 +54,47 @@ class Result(NamedTuple):
     warnings: list[Doubt]
 
 
+class Estimate(NamedTuple):
+    """A mean from a log, and its 95% interval. Each is None where the data cannot support it."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+class Coverage(NamedTuple):
+    """How well a log backs a policy. Only a table has all of these."""
+
+    states: int | None
+    pairs: int | None
+    thin_steps: float | None
+    compared: float | None
+    agreement: float
+
+
+class Assessment(NamedTuple):
+    """What a log says of a policy: the keys of `qlearn fit --json`. It prints as `fit` does."""
+
+    rows: int
+    episodes: int
+    cut: int
+    columns: dict[str, list[str]]
+    unused: list[str]
+    notes: list[str]
+    gamma: float
+    estimate: Estimate
+    importance: Estimate | None
+    effective_episodes: float | None
+    logged: Estimate
+    logged_return: float
+    coverage: Coverage
+    warnings: list[Doubt]
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Progress(NamedTuple):
     """Where a run stands. `share_done` is known if the run has a set length."""
 
@@ -76,6 +118,15 @@ def read_result(text: str) -> Result:
     keys["eval"] = read_score(keys["eval"])
     keys["warnings"] = [Doubt(**doubt) for doubt in keys["warnings"]]
     return Result._make(keys.get(name) for name in Result._fields)
+
+
+def read_assessment(report: str, text: str) -> Assessment:
+    keys = json.loads(report) | {"text": text}
+    for name in ("estimate", "importance", "logged"):
+        keys[name] = keys[name] and Estimate(**keys[name])
+    keys["coverage"] = Coverage(**keys["coverage"])
+    keys["warnings"] = [Doubt(**doubt) for doubt in keys["warnings"]]
+    return Assessment._make(keys[name] for name in Assessment._fields)
 
 
 def warn_of(doubts: Iterable[tuple[str, str]]) -> None:

@@ -87,6 +87,10 @@ def _spell(name: str, value: Any) -> str:
                 "them. Make the environment yourself, and pass that"
             )
         return text
+    if isinstance(value, Mapping) and name == "columns":
+        return ",".join(
+            f"{role}={'+'.join(map(str, np.ravel(names)))}" for role, names in value.items()
+        )
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, list | tuple) or np.ndim(value) == 1:

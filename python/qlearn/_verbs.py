@@ -1,6 +1,7 @@
-"""Training and planning."""
+"""Training, planning, fitting and loading."""
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -9,8 +10,10 @@ from typing import Any
 from . import _native, _settings
 from ._agent import Agent, Solution
 from ._errors import InputError
-from ._results import Progress, read_result, warn_of
+from ._fitted import Fitted
+from ._results import Progress, read_assessment, read_result, warn_of
 from ._settings import Setting
+from ._tables import open_log
 from ._worlds import World, open_model, open_task
 
 # The engine's Order.
@@ -85,6 +88,32 @@ def solve(model: Any, rewards: Any = None, **settings: Setting) -> Solution:
     solution.value, solution.error_bound = value, error_bound
     solution.values, solution.q, solution.policy = values, q.reshape(len(values), -1), policy
     return solution
+
+
+def fit(log: Any, **settings: Setting) -> Fitted:
+    """Learns from logged transitions. The agent's `assessment` says how far to trust it.
+
+    Args:
+        log: a CSV, TSV or Parquet file; a pandas, Polars or Arrow frame; a dict of columns; or a
+            Minari data set, its folder, or `minari:ID`.
+        settings: those of `qlearn fit --help`. `columns` may be a dict, as in
+            `{"state": ["region", "age"], "action": "offer"}`, and `categorical` a list.
+    """
+    texts = _settings.to_texts(settings)
+    native, report = _native.fit(*open_log(log), texts)
+    agent = Fitted._of(native)
+    agent.assessment = read_assessment(*report)
+    warn_of(agent.assessment.warnings)
+    return agent
+
+
+def load(folder: str | os.PathLike[str], **settings: Setting) -> Agent:
+    """Opens a run folder. No code in it is ever run.
+
+    The settings replace the run's own, should the agent go on to `observe`.
+    """
+    native = _native.Agent.load(folder, _settings.to_texts(settings))
+    return (Fitted if native.spaces().parts else Agent)._of(native)
 
 
 @contextlib.contextmanager
