@@ -9,6 +9,7 @@ target_link_libraries(qlearn_python PRIVATE qlearn_commands)
 # nanobind needs a newer robin-map than Debian 12 has, and brings one.
 target_include_directories(nanobind-static BEFORE PRIVATE ${nanobind_ROOT}/../ext/robin_map/include)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is not ours to lint.
 # Nothing in this file runs once a step.
 set_source_files_properties(native/module.cpp PROPERTIES COMPILE_OPTIONS -Og)
 install(TARGETS qlearn_python LIBRARY DESTINATION qlearn COMPONENT python EXCLUDE_FROM_ALL)

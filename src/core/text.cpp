@@ -63,8 +63,9 @@ std::optional<double> to_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = fast_float::from_chars(text.data(), last, number);
+  const char* first = text.data();
+  const char* last = first + text.size();
+  const auto [end, error] = fast_float::from_chars(first, last, number);
   if (error != std::errc() || end != last || !std::isfinite(number)) return std::nullopt;
   return number;
 }

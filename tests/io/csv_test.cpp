@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <fmt/ranges.h>
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "support/helpers.hpp"

@@ -1,3 +1,4 @@
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "qlearn/random.hpp"
@@ -159,7 +160,7 @@ TEST(TomlGrid, IsReadAsPeopleSaveIt) {
 }
 
 TEST(TomlGrid, NamesTheLineOfEachFault) {
-  const auto reading = [](std::string text) { return [=] { grid(text); }; };
+  const auto reading = [](const std::string& text) { return [=] { grid(text); }; };
   EXPECT_THAT(reading("gamma = 0,9"), is_refused_with("g.toml, line 1", "TOML"));
   EXPECT_THAT(reading("\ngama = 0.9"), is_refused_with("line 2", "Did you mean 'gamma'"));
   EXPECT_THAT(reading("slip = 20"), is_refused_with("line 1", "from 0 to 1"));
