@@ -17,6 +17,7 @@ enum class Algo : std::uint8_t {
   dyna_q,
   prioritized_sweeping,
   dqn,
+  pqn,
 };
 
 enum class Explore : std::uint8_t { automatic, epsilon, boltzmann, random, greedy, ucb };

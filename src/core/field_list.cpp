@@ -12,6 +12,7 @@ constexpr Field::Range chance{0, 1};
 constexpr Field::Range from_zero{0, most_steps};
 constexpr Field::Range from_one{1, most_steps};
 constexpr Field::Range any;
+constexpr Algos dqn_only = only(Algo::dqn);
 
 constexpr auto algo_choices = std::to_array<Choice>({
     {"q", "Q-learning on a table"},
@@ -22,6 +23,7 @@ constexpr auto algo_choices = std::to_array<Choice>({
     {"dyna-q", "Q-learning that also replays a model learned from experience"},
     {"prioritized-sweeping", "plans on a learned model, largest errors first"},
     {"dqn", "a deep Q-network, with replay and a target network"},
+    {"pqn", "a deep Q-network that learns Q(lambda) from many episodes at once, with no replay"},
 });
 
 constexpr auto explore_choices = std::to_array<Choice>({
@@ -54,7 +56,7 @@ constexpr auto field_list = std::to_array<Field>({
      "The run folder (default: a new one under runs/)"},
 
     {"envs", &Settings::envs, run,
-     "Episodes played side by side (default: many for a table on a fast world, otherwise 1)",
+     "Episodes played side by side (default: many for pqn or a table on a fast world, else 1)",
      "", {1, 4096}},
     {"max_episode_steps", &Settings::max_episode_steps, run,
      "Cut episodes at this length; 0 means never (default: the world's own limit)", "", from_zero},
@@ -89,7 +91,8 @@ constexpr auto field_list = std::to_array<Field>({
      "Cut each number of an observation into this many ranges: 20, or one count each as in 6,12",
      "", {1, 65'536}, table_algos},
     {"trace_decay", &Settings::trace_decay, table,
-     "Lambda: how far back an error is credited", "0.8", chance, only(Algo::q_lambda)},
+     "Lambda: how far back an error is credited", "0.8", chance,
+     only(Algo::q_lambda, Algo::pqn)},
     {"planning_steps", &Settings::planning_steps, table,
      "Updates from the learned model for each real step", "10", {0, 1e6},
      only(Algo::dyna_q, Algo::prioritized_sweeping)},
@@ -104,20 +107,37 @@ constexpr auto field_list = std::to_array<Field>({
      "Steps between updates; 0 means only when an agent is told to learn", "2", from_zero,
      network_algos},
     {"target_every", &Settings::target_every, network,
-     "Updates between copies to the target network", "250", from_one, network_algos},
+     "Updates between moves of the target network (default: 250, or 1 where tau is below 1)",
+     "", from_one, dqn_only},
+    {"tau", &Settings::tau, network,
+     "The share of the way that the target network moves; 1 copies", "1", {1e-6, 1}, dqn_only},
     {"buffer_size", &Settings::buffer_size, network,
-     "Transitions kept for replay", "100000", {1, 4e9}, network_algos},
+     "Transitions kept for replay (for pqn: in one rollout, by default 32 for each of envs)",
+     "100000", {1, 4e9}, network_algos},
     {"warmup", &Settings::warmup, network,
-     "Steps before the first update", "1000", from_zero, network_algos},
+     "Steps before the first update", "1000", from_zero, dqn_only},
     {"n_step", &Settings::n_step, network,
      "Steps of real reward in a target (default: 3 where epsilon settles at 0.1 or less, else 1)",
-     "", {1, 1000}, network_algos},
+     "", {1, 1000}, dqn_only},
+    {"loss", &Settings::loss, network,
+     "What an error costs: squared, or huber, which gives rare outcomes less than their due",
+     "squared", any, network_algos},
+    {"clip_norm", &Settings::clip_norm, network,
+     "Shorten a longer gradient to this length; 0 means never", "0", {0, 1e9}, network_algos},
     {"double", &Settings::double_q, network,
-     "Double DQN targets, against overestimation", "true", any, network_algos},
+     "Double DQN targets, against overestimation", "true", any, dqn_only},
     {"layer_norm", &Settings::layer_norm, network,
      "Normalise each hidden layer", "true", any, network_algos},
     {"normalize", &Settings::normalize, network,
      "Scale observations and rewards by their running size", "true", any, network_algos},
+    {"dueling", &Settings::dueling, network,
+     "Learn a state's value apart from its actions' advantages", "false", any, network_algos},
+    {"prioritized", &Settings::prioritized, network,
+     "Replay transitions with large errors more often", "false", any, dqn_only},
+    {"noisy", &Settings::noisy, network,
+     "Explore by learned noise in the weights", "false", any, network_algos},
+    {"munchausen", &Settings::munchausen, network,
+     "Munchausen targets, which widen the best action's lead", "false", any, dqn_only},
 
     {"start", &Settings::start, world,
      "Where episodes start: ROW,COL from 0, a state's label, or a file of states and probabilities"},
@@ -144,7 +164,7 @@ constexpr auto field_list = std::to_array<Field>({
      "Lower each action's value by this many standard errors", "", {0, 1e6}, table_algos},
     {"cql", &Settings::cql, log,
      "The weight of the penalty on actions that the log does not take", "", {0, 1e6},
-     network_algos},
+     dqn_only},
 });
 // clang-format on
 

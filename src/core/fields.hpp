@@ -19,7 +19,7 @@ constexpr Algos only(auto... algos) {
   return ((Algos{1} << static_cast<unsigned>(algos)) | ...);
 }
 inline constexpr Algos all_algos = ~Algos{0};
-inline constexpr Algos network_algos = only(Algo::dqn);
+inline constexpr Algos network_algos = only(Algo::dqn, Algo::pqn);
 inline constexpr Algos table_algos = ~network_algos;
 
 constexpr bool is_table(Algo algo) {

@@ -1,12 +1,18 @@
 #include "deep/replay.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/fail.hpp"
 
 namespace qlearn::deep {
 namespace {
+
+constexpr float priority_power = 0.5F;
+// Less than 1 would leave rare outcomes, whose errors stay large, more than their share of a mean.
+constexpr float weight_power = 1;
+constexpr float least_priority = 0.01F;
 
 void write(Observation observation, std::byte* place) {
   if (observation.values.empty()) {
@@ -23,10 +29,21 @@ Replay::Replay(const Spaces& spaces, std::size_t capacity, Random random)
   records_.reserve(capacity * layout_.bytes);
 }
 
+void Replay::prioritize(int batch) {
+  priorities_.emplace(capacity_, batch, priority_power);
+}
+
+void Replay::clear() {
+  added_ = 0;
+  records_.clear();
+}
+
 void Replay::add(Observation from, nn::Step step, Observation next, Mask allowed,
                  Mask allowed_before) {
   if (added_ < capacity_) records_.resize(records_.size() + layout_.bytes);
-  std::byte* record = &records_[added_++ % capacity_ * layout_.bytes];
+  const std::size_t slot = added_++ % capacity_;
+  if (priorities_) priorities_->add(slot);
+  std::byte* record = &records_[slot * layout_.bytes];
   write(from, record + layout_.from);
   write(next, record + layout_.next);
   std::memcpy(record + layout_.step, &step, sizeof step);
@@ -38,22 +55,36 @@ void Replay::add(Observation from, nn::Step step, Observation next, Mask allowed
 }
 
 nn::Sample Replay::sample(std::span<std::uint32_t> picks) {
+  nn::Sample drawn = at(picks);
+  if (priorities_) {
+    drawn.weights = priorities_->draw(random_, weight_power, picks);
+    for (const std::uint32_t pick : picks) prefetch(pick);
+    return drawn;
+  }
   const std::size_t count = size();
   for (std::uint32_t& pick : picks) pick = random_.below(count);
-
   // A copy of the stream foretells the next batch, which then arrives while this one is learned.
   Random ahead = random_;
-  for (std::size_t i = 0; i < picks.size(); ++i) {
-    const std::byte* record = &records_[ahead.below(count) * layout_.bytes];
-    __builtin_prefetch(record);
-    __builtin_prefetch(record + layout_.bytes - 1);
+  for (std::size_t i = 0; i < picks.size(); ++i) prefetch(ahead.below(count));
+  return drawn;
+}
+
+void Replay::note_errors(const nn::Sample& sample, std::span<const float> errors, float unit) {
+  for (int i = 0; priorities_ && i < sample.size(); ++i) {
+    priorities_->set(sample.picks[i], std::abs(errors[i]) / unit + least_priority);
   }
-  return {records_.data(), layout_, picks};
+}
+
+void Replay::prefetch(std::size_t slot) const {
+  const std::byte* record = &records_[slot * layout_.bytes];
+  __builtin_prefetch(record);
+  __builtin_prefetch(record + layout_.bytes - 1);
 }
 
 void Replay::keep(Archive& archive) {
   archive("added", added_);
   archive("random", random_);
+  if (priorities_) archive.part("priorities", *priorities_);
   archive.resizable("records", records_);
   if (records_.size() != std::min<std::uint64_t>(added_, capacity_) * layout_.bytes) {
     refuse("the saved replay buffer is for another world or buffer_size");

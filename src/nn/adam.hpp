@@ -16,23 +16,18 @@ class Adam {
   Adam(const Ops& ops, std::size_t size, double learning_rate)
       : ops_(ops), learning_rate_(learning_rate), mean_(size), square_(size) {}
 
-  /// The last `in_units` parameters move as if they were measured in `unit`.
-  void step(std::span<float> parameters, std::span<const float> gradient, std::size_t in_units = 0,
+  /// The gradient counts `scale` times, and the parameters move as if measured in `unit`.
+  void step(std::span<float> parameters, std::span<const float> gradient, float scale = 1,
             float unit = 1) {
     mean_weight_ += mean_rate * (1 - mean_weight_);
     square_weight_ += square_rate * (1 - square_weight_);
-    AdamStep step{
-        .step_size = static_cast<float>(learning_rate_ * std::sqrt(square_weight_) / mean_weight_),
-        .mean_rate = mean_rate,
-        .square_rate = square_rate,
-        .epsilon_squared = static_cast<float>(epsilon * epsilon * square_weight_),
-        .gradient_scale = 1};
-    const std::size_t plain = parameters.size() - in_units;
-    ops_.adam(step, gradient.data(), mean_.data(), square_.data(), parameters.first(plain));
-    step.step_size *= unit;
-    step.gradient_scale *= unit;
-    ops_.adam(step, gradient.data() + plain, mean_.data() + plain, square_.data() + plain,
-              parameters.subspan(plain));
+    const double step_size = unit * learning_rate_ * std::sqrt(square_weight_) / mean_weight_;
+    const AdamStep step{.step_size = static_cast<float>(step_size),
+                        .mean_rate = mean_rate,
+                        .square_rate = square_rate,
+                        .epsilon_squared = static_cast<float>(epsilon * epsilon * square_weight_),
+                        .gradient_scale = scale * unit};
+    ops_.adam(step, gradient.data(), mean_.data(), square_.data(), parameters);
   }
 
   void keep(Archive& archive) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "core/memory.hpp"
 
@@ -16,6 +17,8 @@ constexpr int padded(int count) {
 template <class Float>
 struct MatrixOf {
   Float* operator[](int row) const { return data + row * stride; }
+  /// All the rows, with their padding.
+  std::span<Float> values() const { return {data, (*this)[rows]}; }
   MatrixOf top(int count) const { return {data, count, columns, stride}; }
   operator MatrixOf<const float>() const { return {data, rows, columns, stride}; }
 

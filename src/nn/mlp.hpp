@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nn/ops.hpp"
+#include "qlearn/archive.hpp"
 #include "qlearn/random.hpp"
 
 namespace qlearn::nn {
@@ -39,9 +40,11 @@ class Mlp {
   ConstMatrix layer(int index) const { return layer_in(values_.data(), index); }
   std::span<float> values() { return values_; }
   std::span<const float> values() const { return values_; }
-  /// The last layer's part of `values`.
-  std::span<float> head() { return values().subspan(starts_[architecture_.layers() - 1]); }
+  /// The last layer, and the values of all before it.
+  Matrix head() { return layer(architecture_.layers() - 1); }
+  std::span<float> body() { return values().first(starts_[architecture_.layers() - 1]); }
   bool is_finite() const;
+  void keep(Archive& archive) { archive("values", values_); }
 
   /// The floats of scratch memory that `evaluate` needs.
   std::size_t scratch_size() const { return 2 * scratch_row_; }

@@ -6,6 +6,8 @@
 
 #include "nn/matrix.hpp"
 #include "nn/records.hpp"
+#include "qlearn/settings.hpp"
+#include "rules/munchausen.hpp"
 
 namespace qlearn::nn {
 
@@ -22,10 +24,12 @@ struct AdamStep {
   float gradient_scale;  ///< The gradient is multiplied by this first.
 };
 
-/// What an update lowers: the batch's mean of error^2 + cql (log sum exp Q - Q of the action
-/// taken), where the sum is over the allowed actions.
+/// What an update lowers: the mean over the batch, by its weights, of
+///     loss(error) + cql (log sum exp Q - Q of the action taken)
+/// where the sum is over the allowed actions.
 struct Objective {
   float unit = 1;  ///< Errors and values are measured in this.
+  Loss loss = Loss::squared;
   float cql = 0;
 };
 
@@ -48,6 +52,10 @@ class Ops {
   /// zeros in the padding of its columns.
   virtual void transpose(ConstMatrix from, Matrix to) const = 0;
 
+  /// out = base + factors * (down across^T), where a `base` with no data counts as zeros.
+  virtual void add_outer(ConstMatrix base, ConstMatrix factors, const float* down,
+                         const float* across, Matrix out) const = 0;
+
   /// Gives each column of `z` mean 0 and variance 1, in place, and writes its ReLU to `out`.
   virtual void layer_norm(Matrix z, float* inverse_spread, Matrix out) const = 0;
   /// Takes a gradient back through the normalisation that left `z`, in place.
@@ -57,11 +65,19 @@ class Ops {
   /// Each record's TD target, where `picker` chooses the next action and `valuer` values it.
   virtual void td_targets(const Sample& sample, ConstMatrix picker, ConstMatrix valuer,
                           float* targets) const = 0;
+  /// The same by Munchausen's rule, where `before` holds the values of the states acted in.
+  virtual void munchausen_targets(const Sample& sample, rules::Munchausen rule, ConstMatrix before,
+                                  ConstMatrix picker, ConstMatrix valuer, float* targets) const = 0;
   /// Writes the TD errors, and replaces `q` by the objective's gradient.
   virtual void td_gradient(const Sample& sample, const Objective& objective, const float* targets,
                            float* errors, Matrix q) const = 0;
 
-  /// All four arrays are aligned, and of the same padded length.
+  // The arrays below are aligned, and of the same padded length.
+
+  /// The sum of the squares of `values` times `scale`.
+  virtual float squared_norm(std::span<const float> values, float scale) const = 0;
+  /// Moves `values` a share of the way to `goal`.
+  virtual void move_towards(std::span<float> values, const float* goal, float share) const = 0;
   virtual void adam(AdamStep step, const float* gradient, float* mean, float* square,
                     std::span<float> parameters) const = 0;
 

@@ -47,10 +47,12 @@ struct RecordLayout {
 struct Sample {
   int size() const { return static_cast<int>(picks.size()); }
   const std::byte* operator[](int i) const { return records + picks[i] * layout.bytes; }
+  float weight(int i) const { return weights.empty() ? 1 : weights[i]; }
 
   const std::byte* records;
   RecordLayout layout;
   std::span<const std::uint32_t> picks;
+  std::span<const float> weights;  ///< Empty where all count alike.
 };
 
 }  // namespace qlearn::nn

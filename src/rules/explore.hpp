@@ -55,6 +55,8 @@ class Boltzmann {
   }
 
   float chance(Action action) const { return weight(action) / total_; }
+  /// For an allowed action. It stays finite where the chance rounds to 0.
+  float log_chance(Action action) const { return log_k_ * (q_[action] - best_) - std::log(total_); }
 
   Action pick(Draw draw) const {
     float left = draw.pick * total_;

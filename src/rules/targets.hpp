@@ -29,6 +29,12 @@ constexpr float double_q_value(Row picker, Row valuer, Mask allowed) {
   return valuer[best_action(picker, allowed)];
 }
 
+/// Peng's Q(lambda): a blend of the one-step target and the return that the next step went on to.
+constexpr float lambda_return(float one_step_target, float reward, float discount,
+                              float next_return, float lambda) {
+  return (1 - lambda) * one_step_target + lambda * td_target(reward, discount, next_return);
+}
+
 /// A run of steps seen as one: the rewards so far, and what the state after them counts for.
 struct Return {
   float reward = 0;

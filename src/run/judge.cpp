@@ -18,15 +18,19 @@ Judge::Judge(const WorldSpec& world, const Settings& settings, std::optional<dou
     : world_(world), seed_(*settings.seed), every_(*settings.eval_every), bar_(bar) {}
 
 double Judge::judge(std::shared_ptr<const StoredPolicy> policy, std::int64_t steps) {
+  // Every policy gets the same starts and chances, so that luck does less to choose between them.
   const auto look = [&](std::int64_t episodes, int nth) {
-    return play(*policy, world_, episodes,
-                stream_seed(seed_, Stream::scheduled_evaluation, 2 * steps + nth));
+    return play(*policy, world_, episodes, stream_seed(seed_, Stream::scheduled_evaluation, nth));
   };
-  const double mean = look(first_look, 0).mean;
-  if (bar_ && mean >= *bar_) {
+  const Score first = look(first_look, 0);
+  double mean = first.mean;
+  const bool may_pass = bar_ && mean >= *bar_;
+  const bool may_be_best = best_ && mean + first.standard_error >= state_.best_mean;
+  if (may_pass || (may_be_best && !world_.traits.costly)) {
     const Score closer = look(second_look, 1);
-    if (closer.mean - margin_in_standard_errors * closer.standard_error >= *bar_)
+    if (may_pass && closer.mean - margin_in_standard_errors * closer.standard_error >= *bar_)
       state_.passed_at = steps;
+    mean = (first_look * mean + second_look * closer.mean) / (first_look + second_look);
   }
   state_.judged_at = steps;
   if (!best_ || mean >= state_.best_mean) {

@@ -5,6 +5,7 @@
 #include "core/fields.hpp"
 #include "qlearn/qlearn.hpp"
 #include "support/helpers.hpp"
+#include "support/network_variants.hpp"
 
 namespace {
 thread_local std::int64_t allocations = 0;
@@ -137,10 +138,14 @@ TEST(Agent, APolicyIsASnapshotForManyThreads) {
 }
 
 TEST(Agent, ActsObservesAndLearnsWithoutAllocating) {
+  auto learners = network_variants();
+  for (auto& [name, settings] : learners) settings.buffer_size = 70;
   for (std::size_t index = 0; index < choices(Algo{}).size(); ++index) {
     const auto algo = static_cast<Algo>(index);
-    Settings settings{.algo = algo};
-    if (!is_table(algo)) settings = {.algo = algo, .batch_size = 4, .target_every = 9, .warmup = 9};
+    if (is_table(algo)) learners[std::string(name_of(algo))] = {.algo = algo};
+  }
+  for (const auto& [name, settings] : learners) {
+    const Algo algo = *settings.algo;
     const std::int64_t at_first = allocations;
     Agent agent(Spaces::finite(6, 3), settings);
     ASSERT_GT(allocations, at_first);
@@ -163,8 +168,8 @@ TEST(Agent, ActsObservesAndLearnsWithoutAllocating) {
     // A learned model grows until it has met each outcome.
     if (algo == Algo::dyna_q || algo == Algo::prioritized_sweeping) play(2000);
     const std::int64_t before = allocations;
-    play(is_table(algo) ? 5000 : 100);
-    EXPECT_EQ(allocations - before, 0) << name_of(algo);
+    play(is_table(algo) ? 5000 : 200);
+    EXPECT_EQ(allocations - before, 0) << name;
   }
 }
 

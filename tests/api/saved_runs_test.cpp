@@ -4,6 +4,7 @@
 #include "run/folder.hpp"
 #include "run/sealed_file.hpp"
 #include "support/helpers.hpp"
+#include "support/network_variants.hpp"
 #include "support/runs.hpp"
 #include "worlds/model_world.hpp"
 
@@ -35,15 +36,20 @@ TEST(Resume, EqualsTheUnbrokenRunForEveryAlgorithm) {
     SCOPED_TRACE(name_of(algo));
     Settings settings{.algo = algo};
     if (!is_table(algo))
-      settings = overlay(settings, {.hidden = {{16}},
-                                    .batch_size = 8,
-                                    .target_every = 20,
-                                    .buffer_size = 300,
-                                    .warmup = 50});
+      settings = overlay(settings, {.hidden = {{16}}, .batch_size = 8, .buffer_size = 300});
+    if (algo == Algo::dqn) settings = overlay(settings, {.target_every = 20, .warmup = 50});
     expect_exact_resume("FrozenLake-v1", settings);
     expect_exact_resume("Taxi-v4", overlay(settings, {.envs = 19}));
     if (is_table(algo)) settings.bins = {500};  // So many that the table is hashed.
     expect_exact_resume("CartPole-v1", settings);
+  }
+}
+
+TEST(Resume, EqualsTheUnbrokenRunForEveryPartOfANetwork) {
+  for (const auto& [name, variant] : network_variants()) {
+    SCOPED_TRACE(name);
+    expect_exact_resume("CartPole-v1", overlay(variant, {.buffer_size = 200}));
+    if (name.ends_with("all")) expect_exact_resume("grid", overlay(variant, {.envs = 3}));
   }
 }
 

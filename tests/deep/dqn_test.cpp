@@ -165,6 +165,20 @@ TEST(Dqn, TheTargetNetworkMovesOnlyEveryTargetEveryUpdates) {
   }
 }
 
+TEST(Dqn, ASoftTargetMovesAShareOfTheWay) {
+  // With no hidden layer, values blend as weights do. The target goes from 0 to 1/4, then to 15/32.
+  Driver driver(Spaces::finite(1, 1), {.hidden = std::vector<int>(),
+                                       .train_every = 0,
+                                       .target_every = 3000,
+                                       .n_step = 1,
+                                       .tau = 0.25});
+  driver.observe(0, 0, 1, 0, End::none);
+  for (const double target : {0.0, 0.25, 15.0 / 32}) {
+    driver.learner->learn(3000);
+    EXPECT_NEAR(driver.q(0)[0], 1 + 0.5 * target, 0.01);
+  }
+}
+
 TEST(Dqn, WithTrainEveryZeroLearnsOnlyWhenTold) {
   Driver driver(numbers, {.train_every = 0});
   driver.learner->learn(5);  // There is nothing to learn from yet.

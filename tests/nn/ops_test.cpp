@@ -235,25 +235,56 @@ TEST(Ops, TheConservativePenaltyLowersAllowedActionsAndRaisesTheOneTaken) {
 
 TEST(Ops, TheObjectivesGradientMatchesFiniteDifferences) {
   const Records records = two_masked_choices();
-  const Objective objective{.unit = 2.5, .cql = 0.7};
-  const std::vector<std::vector<float>> values{{1, -2, 3}, {0.5, 4, -1}};
-  const std::vector<float> targets{2, 6};
-  const auto loss_if_moved = [&](Action moved, int i, double by) {
-    const auto q = [&](Action a) {
-      return (values[i][a] + (a == moved ? by : 0)) / objective.unit;
+  const std::vector<float> weights{1, 0.25};
+  Sample sample = records.sample();
+  sample.weights = weights;
+  for (const Loss loss : {Loss::squared, Loss::huber}) {
+    const Objective objective{.unit = 2.5, .loss = loss, .cql = 0.7};
+    const std::vector<std::vector<float>> values{{1, -2, 3}, {0.5, 4, -1}};
+    const std::vector<float> targets{2, 6};
+    const auto loss_if_moved = [&](Action moved, int i, double by) {
+      const auto q = [&](Action a) {
+        return (values[i][a] + (a == moved ? by : 0)) / objective.unit;
+      };
+      const double taken = q(i == 0 ? 0 : 2), error = taken - targets[i] / objective.unit;
+      const double sum = std::exp(q(0)) + std::exp(q(1)) + (i == 0 ? 0 : std::exp(q(2)));
+      const bool is_linear = loss == Loss::huber && std::abs(error) > 1;
+      const double cost = is_linear ? 2 * std::abs(error) - 1 : error * error;
+      return weights[i] * (cost + objective.cql * (std::log(sum) - taken)) / 2;
     };
-    const double taken = q(i == 0 ? 0 : 2), error = taken - targets[i] / objective.unit;
-    const double sum = std::exp(q(0)) + std::exp(q(1)) + (i == 0 ? 0 : std::exp(q(2)));
-    return (error * error + objective.cql * (std::log(sum) - taken)) / 2;
-  };
-  const auto slope = [&](Action a, int i) {
-    return (loss_if_moved(a, i, 1e-4) - loss_if_moved(a, i, -1e-4)) / 2e-4;
-  };
+    const auto slope = [&](Action a, int i) {
+      return (loss_if_moved(a, i, 1e-4) - loss_if_moved(a, i, -1e-4)) / 2e-4;
+    };
+    on_every_target([&](const Ops& ops) {
+      Buffer q = q_values(values);
+      std::vector<float> errors(2);
+      ops.td_gradient(sample, objective, targets.data(), errors.data(), q.view());
+      EXPECT_LT(largest_error(q.view(), slope), 1e-5);
+    });
+  }
+}
+
+TEST(Ops, MunchausenTargetsHonourTheMasksOfBothStates) {
+  Records records = two_masked_choices();
+  records.write(0, records.layout.step, Step{0, {1, 0.5F}});
+  records.write(0, records.layout.allowed, Mask::Word{0b110});
+  records.write(1, records.layout.step, Step{2, {1, 0}});  // An end, where nothing is allowed.
+  Buffer before = q_values({{5, 5, 99}, {5, 5, 5}}), next = q_values({{99, 4, 4}, {7, 7, 7}});
+  const float log_2 = std::log(2.0F), log_3 = std::log(3.0F);
   on_every_target([&](const Ops& ops) {
-    Buffer q = q_values(values);
-    std::vector<float> errors(2);
-    ops.td_gradient(records.sample(), objective, targets.data(), errors.data(), q.view());
-    EXPECT_LT(largest_error(q.view(), slope), 1e-5);
+    std::vector<float> targets(2);
+    ops.munchausen_targets(records.sample(), {.temperature = 1, .share = 0.25, .lowest = -9},
+                           before.view(), next.view(), next.view(), targets.data());
+    EXPECT_FLOAT_EQ(targets[0], 1 - 0.25 * log_2 + 0.5 * (4 + log_2));
+    EXPECT_FLOAT_EQ(targets[1], 1 - 0.25 * log_3);
+  });
+}
+
+TEST(Ops, MoveTowardsGoesAShareOfTheWay) {
+  on_every_target([](const Ops& ops) {
+    AlignedVector<float> values(32, 10), goal(32, 20);
+    ops.move_towards(values, goal.data(), 0.25);
+    EXPECT_THAT(values, testing::Each(12.5));
   });
 }
 

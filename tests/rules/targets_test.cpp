@@ -1,6 +1,11 @@
 #include "rules/targets.hpp"
 
+#include <cmath>
+
 #include <gtest/gtest.h>
+
+#include "rules/losses.hpp"
+#include "rules/munchausen.hpp"
 
 namespace qlearn::rules {
 namespace {
@@ -43,6 +48,35 @@ TEST(Targets, SeveralStepsFoldIntoOne) {
 TEST(DoubleQ, ValuesThePickersActionWithTheOtherEstimate) {
   EXPECT_EQ(double_q_value({1, 2}, {10, 3}, {}), 3);
   EXPECT_EQ(best_value({10, 3}, {}), 10);
+}
+
+TEST(LambdaReturn, BlendsTheOneStepTargetWithWhatFollowed) {
+  // The reward is 1, the best next value 4, and the next step went on to a return of 12.
+  EXPECT_EQ(lambda_return(3, 1, 0.5, 12, 0), 3);
+  EXPECT_EQ(lambda_return(3, 1, 0.5, 12, 0.25), 4);
+  EXPECT_EQ(lambda_return(3, 1, 0.5, 12, 1), 7);
+}
+
+TEST(HuberLoss, PullsNoHarderBeyondAnErrorOfOne) {
+  EXPECT_EQ(loss_slope(Loss::huber, 0.25), 0.5);
+  EXPECT_EQ(loss_slope(Loss::huber, -7), -2);
+  EXPECT_EQ(loss_slope(Loss::squared, -7), -14);
+}
+
+TEST(Munchausen, PaysTheLogarithmOfTheActionsChanceDownToAFloor) {
+  const Munchausen rule{.temperature = 2, .share = 0.5, .lowest = -3};
+  const float gap = 2 * std::log(3.0F);  // The chances are 1/4 and 3/4.
+  EXPECT_FLOAT_EQ(rule.bonus({0, gap, 99}, ActionSet(3, {0, 1}), 0), std::log(0.25F));
+  EXPECT_EQ(rule.bonus({0, 1e30}, {}, 0), -1.5);
+  EXPECT_EQ(rule.bonus({0, 1e30}, {}, 1), 0);
+}
+
+TEST(Munchausen, ValuesAStateByItsSoftMaximum) {
+  const Munchausen rule{.temperature = 2};
+  const float gap = 2 * std::log(3.0F);
+  EXPECT_FLOAT_EQ(rule.soft_value({0, gap, 99}, {0, gap, 99}, ActionSet(3, {0, 1})),
+                  2 * std::log(1.0F + 3));
+  EXPECT_EQ(rule.soft_value({0, 1e30}, {10, 3}, {}), 3);  // As for Double Q-learning.
 }
 
 }  // namespace

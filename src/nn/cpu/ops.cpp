@@ -6,6 +6,7 @@
 #include "core/simd_targets.hpp"
 #include "nn/one_hot.hpp"
 #include "rules/explore.hpp"
+#include "rules/losses.hpp"
 #include "rules/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -74,6 +75,18 @@ class Kernels final : public CpuOps {
     }
   }
 
+  void add_outer(ConstMatrix base, ConstMatrix factors, const float* down, const float* across,
+                 Matrix out) const override {
+    for (int row = 0; row < out.rows; ++row) {
+      for (int column = 0; column < out.columns; column += lanes) {
+        const Vector outer = hn::Set(d, down[row]) * hn::Load(d, across + column);
+        const Vector start = base.data == nullptr ? hn::Zero(d) : hn::Load(d, base[row] + column);
+        hn::Store(hn::MulAdd(hn::Load(d, factors[row] + column), outer, start), d,
+                  out[row] + column);
+      }
+    }
+  }
+
   void layer_norm(Matrix z, float* inverse_spread, Matrix out) const override {
     normalize_columns(z, inverse_spread, out);
   }
@@ -95,20 +108,50 @@ class Kernels final : public CpuOps {
     }
   }
 
+  void munchausen_targets(const Sample& sample, rules::Munchausen rule, ConstMatrix before,
+                          ConstMatrix picker, ConstMatrix valuer, float* targets) const override {
+    const RecordLayout& layout = sample.layout;
+    for (int i = 0; i < sample.size(); ++i) {
+      const auto [action, earned] = layout.step_of(sample[i]);
+      const float bonus = rule.bonus(column_of(before, i), layout.mask_before(sample[i]), action);
+      const float next_value =
+          rule.soft_value(column_of(picker, i), column_of(valuer, i), layout.mask_of(sample[i]));
+      targets[i] = rules::td_target(earned.reward + bonus, earned.discount, next_value);
+    }
+  }
+
   void td_gradient(const Sample& sample, const Objective& objective, const float* targets,
                    float* errors, Matrix q) const override {
     const auto action = [&](int i) { return sample.layout.step_of(sample[i]).action; };
     for (int i = 0; i < sample.size(); ++i) errors[i] = q[action(i)][i] - targets[i];
     const float per_unit = 1 / objective.unit;
-    const float share = per_unit / static_cast<float>(sample.size());
+    const float even_share = per_unit / static_cast<float>(sample.size());
     if (objective.cql == 0) std::fill(q[0], q[q.rows], 0.0F);
-    for (int i = 0; objective.cql > 0 && i < sample.size(); ++i) {
-      const auto softmax = rules::Boltzmann::at_temperature(
-          column_of(q, i), sample.layout.mask_before(sample[i]), objective.unit);
-      for (Action a = 0; a < q.rows; ++a) q[a][i] = share * objective.cql * softmax.chance(a);
-    }
     for (int i = 0; i < sample.size(); ++i) {
-      q[action(i)][i] += share * (2 * errors[i] * per_unit - objective.cql);
+      const float share = even_share * sample.weight(i);
+      if (objective.cql > 0) {
+        const auto softmax = rules::Boltzmann::at_temperature(
+            column_of(q, i), sample.layout.mask_before(sample[i]), objective.unit);
+        for (Action a = 0; a < q.rows; ++a) q[a][i] = share * objective.cql * softmax.chance(a);
+      }
+      const float slope = rules::loss_slope(objective.loss, errors[i] * per_unit);
+      q[action(i)][i] += share * (slope - objective.cql);
+    }
+  }
+
+  float squared_norm(std::span<const float> values, float scale) const override {
+    Vector sum = hn::Zero(d);
+    for (std::size_t i = 0; i < values.size(); i += lanes) {
+      const Vector x = hn::Load(d, &values[i]) * hn::Set(d, scale);
+      sum = hn::MulAdd(x, x, sum);
+    }
+    return hn::GetLane(hn::SumOfLanes(d, sum));
+  }
+
+  void move_towards(std::span<float> values, const float* goal, float share) const override {
+    for (std::size_t i = 0; i < values.size(); i += lanes) {
+      const Vector x = hn::Load(d, &values[i]);
+      hn::Store(hn::MulAdd(hn::Set(d, share), hn::Load(d, goal + i) - x, x), d, &values[i]);
     }
   }
 
