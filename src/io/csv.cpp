@@ -16,8 +16,6 @@
 namespace qlearn::io {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 std::size_t count_filled(const std::vector<std::string>& row) {
   return row.size() - std::ranges::count(row, "");
 }
@@ -73,7 +71,7 @@ class CsvReader::Blocks {
     if (block.size() == size) {
       // A CR in the last byte may be half of a CRLF.
       const std::size_t end = block.find_last_of("\r\n", size - (block.back() == '\r' ? 2 : 1));
-      if (end != none) block = block.substr(0, end + 1);
+      if (end != std::string_view::npos) block = block.substr(0, end + 1);
     }
     rest_.remove_prefix(block.size());
     return block;
@@ -287,7 +285,7 @@ void CsvReader::count_rows() {
 std::string csv_cell(std::string_view text) {
   const bool acts = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
   std::string cell = (acts && !to_number(text) ? "'" : "") + std::string(text);
-  if (cell.find_first_of(",;\"\t\r\n") == none && trim(cell) == cell) return cell;
+  if (cell.find_first_of(",;\"\t\r\n") == std::string_view::npos && trim(cell) == cell) return cell;
   std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
   csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
   return quoted;

@@ -193,7 +193,8 @@ Spaces States::network_spaces(std::span<const float> cells) const {
       mean.add(cells[at]);
     }
     feature.mean = static_cast<float>(mean.value());
-    if ((spaces.size += feature.inputs()) > most_inputs) {
+    spaces.size += feature.inputs();
+    if (spaces.size > most_inputs) {
       refuse(
           "with the {} categories of '{}', a network would need more than {} inputs. Leave that "
           "column out of the state",

@@ -26,7 +26,7 @@ bool create(const fs::path& path) {
   return is_new;
 }
 
-const fs::path& created(const fs::path& path) {
+fs::path created(fs::path path) {
   create(path);
   return path;
 }

@@ -23,20 +23,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spaces, kind, states, factors, size, actions,
 namespace run {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string describe(const Spaces& spaces) {
-  Json json = spaces;
+  nlohmann::json json = spaces;
   if (spaces.grid) json["grid"] = *spaces.grid;
   if (!spaces.features.empty()) json["features"] = spaces.features;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Spaces read_spaces(const std::string& description, const Tensors& tensors) try {
-  const Json json = Json::parse(description, [](int depth, auto /*event*/, Json& /*value*/) {
-    if (depth > 4) refuse("its description of the spaces is nested too deeply");
-    return true;
-  });
+  const nlohmann::json json =
+      nlohmann::json::parse(description, [](int depth, auto /*event*/, nlohmann::json& /*value*/) {
+        if (depth > 4) refuse("its description of the spaces is nested too deeply");
+        return true;
+      });
   auto spaces = json.get<Spaces>();
   if (json.contains("grid")) spaces.grid = json["grid"].get<Grid>();
   if (json.contains("features")) json["features"].get_to(spaces.features);
@@ -46,7 +45,7 @@ Spaces read_spaces(const std::string& description, const Tensors& tensors) try {
     spaces.high = read_tensor<float>(tensors, "input.high", shape);
   spaces.check();
   return spaces;
-} catch (const Json::exception&) {
+} catch (const nlohmann::json::exception&) {
   refuse("its description of the spaces is damaged");
 }
 

@@ -11,12 +11,13 @@
 namespace qlearn::worlds {
 namespace {
 
+constexpr Action go_left = 0;
+constexpr Action go_right = 1;
+
 /// From A, `right` ends the episode unpaid, and `left` leads to B. There, each of ten gambles ends
 /// it and loses 0.1 on average, though the luckiest of them will look like a gain.
 struct MaxBias {
   enum Place : std::uint32_t { a, b, end };
-  static constexpr Action left = 0;
-  static constexpr Action right = 1;
   static constexpr int gambles = 10;
 
   Place place;
@@ -25,12 +26,12 @@ struct MaxBias {
 
   Paid step(Action action, Random& random) {
     const double reward = place == b ? -0.1 + standard_normal(random) : 0;
-    place = place == a && action == left ? b : end;
+    place = place == a && action == go_left ? b : end;
     return {reward, place == end};
   }
 
   void observe(int lane, Observations& seen) const {
-    constexpr Mask::Word turns = 1U << left | 1U << right;
+    constexpr Mask::Word turns = 1U << go_left | 1U << go_right;
     constexpr Mask::Word bets = ((1U << gambles) - 1) << 2U;
     seen.states[lane] = place;
     seen.allowed[lane] = place == a ? turns : bets;
@@ -49,16 +50,15 @@ WorldSpec corridor(const Settings& settings) {
   const std::string name = "corridor";
   accept_only({"start", "goal_reward", "step_reward"}, name, settings);
   enum : std::uint32_t { a, b, goal };
-  enum : Action { left, right };
   Spaces spaces = Spaces::finite(3, 2);
   spaces.state_labels = {"A", "B", "G"};
   spaces.action_labels = {"left", "right"};
 
   const double step_reward = settings.step_reward.value_or(0);
   ModelBuilder builder;
-  builder.add(a, right, {1, step_reward, b, false});
-  builder.add(b, left, {1, step_reward, a, false});
-  builder.add(b, right, {1, settings.goal_reward.value_or(100), goal, true});
+  builder.add(a, go_right, {1, step_reward, b, false});
+  builder.add(b, go_left, {1, step_reward, a, false});
+  builder.add(b, go_right, {1, settings.goal_reward.value_or(100), goal, true});
   builder.add_start(state_named(settings.start.value_or("A"), "start", name, spaces), 1);
   return from_model(name, spaces, {.gamma = 0.9}, std::move(builder).build(spaces));
 }
