@@ -105,6 +105,7 @@ void score(Run& trained, const WorldSpec& world) {
       world.model ? run::learned_start_value(*trained.policy, *world.model) : result.eval->value;
   if (result.optimal_value)
     result.policy_value = run::true_start_value(*trained.policy, *world.model, *settings.gamma);
+  if (!result.policy_value) result.optimal_value.reset();
   for (Warning& doubt : run::doubts_about(result, world, settings))
     result.warnings.push_back(std::move(doubt));
 }
@@ -133,9 +134,7 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
   Run trained{world.name, choose_for(world, given)};
   const Settings& chosen = trained.settings;
   if (is_table(*chosen.algo)) run::check_floats_suffice(world, *chosen.gamma);
-  std::optional<double> optimal_value;
-  if (run::can_be_scored_exactly(world))
-    optimal_value = plan::solve(*world.model, world.spaces, *chosen.gamma).start_value;
+  const std::optional<double> optimal_value = run::optimal_start_value(world, *chosen.gamma);
   auto learner = run::make_learner(world.spaces, world.traits, chosen);
   if (earlier) run::start_from(*learner, *earlier->policy);
 

@@ -40,10 +40,11 @@ struct Rise {
 /// policy on the way earns its values, and ties stay with the homeward action.
 class Solver {
  public:
-  Solver(const Problem& problem, double tolerance, const Poll& poll)
+  Solver(const Problem& problem, double tolerance, const Poll& poll, double most_work)
       : problem_(problem),
         tolerance_(tolerance),
         poll_(poll),
+        most_work_(most_work),
         horizon_(1 / (1 - problem.gamma)),
         rewards_(std::ranges::minmax(problem.choices.reward)),
         values_(problem.states()) {
@@ -54,6 +55,7 @@ class Solver {
   Optimum run() && {
     const double direct = eliminations * elimination_cost(problem_);
     budget_ = std::isfinite(direct) ? direct : std::max(4e10, 5e3 * problem_.choices.cost());
+    budget_ = std::min(budget_, most_work_);
     std::optional<double> bound;
     if (budget_ > most_sweeps_per_policy * problem_.choices.cost()) bound = by_sweeping();
     if (!bound && std::isfinite(direct)) bound = by_elimination();
@@ -75,6 +77,8 @@ class Solver {
     policy_ = problem_.homeward;
     // Only rounding could keep a policy changing for this long, and the bound holds regardless.
     for (std::size_t rounds_left = 100 + problem_.choices.size();; --rounds_left) {
+      most_work_ -= elimination_cost(problem_);
+      if (most_work_ < 0) return infinity;
       const double steps = eliminate(problem_, policy_, values_);
       if (!std::isfinite(steps)) return infinity;
       const Improvement step = improve(values_);
@@ -240,6 +244,7 @@ class Solver {
   const Problem& problem_;
   double tolerance_;
   const Poll& poll_;
+  double most_work_;
   double horizon_;
   std::ranges::minmax_result<double> rewards_;
   double noise_ = 0;
@@ -252,8 +257,8 @@ class Solver {
 
 }  // namespace
 
-Optimum iterate(const Problem& problem, double tolerance, const Poll& poll) {
-  return problem.states() == 0 ? Optimum{} : Solver(problem, tolerance, poll).run();
+Optimum iterate(const Problem& problem, double tolerance, const Poll& poll, double most_work) {
+  return problem.states() == 0 ? Optimum{} : Solver(problem, tolerance, poll, most_work).run();
 }
 
 }  // namespace qlearn::plan

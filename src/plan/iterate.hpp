@@ -16,6 +16,6 @@ struct Optimum {
 
 /// Policy iteration from below. Policies are evaluated by a few sweeps each, or by elimination once
 /// sweeping has cost more than that would.
-Optimum iterate(const Problem& problem, double tolerance, const Poll& poll);
+Optimum iterate(const Problem& problem, double tolerance, const Poll& poll, double most_work);
 
 }  // namespace qlearn::plan

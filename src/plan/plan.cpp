@@ -10,7 +10,8 @@ namespace qlearn::plan {
 namespace {
 
 /// Everything but `q`. Throws PaysForEver.
-Solution optimise(const Model& model, double gamma, double tolerance, const Poll& poll) {
+Solution optimise(const Model& model, double gamma, double tolerance, const Poll& poll,
+                  double most_work) {
   if (std::isnan(gamma) || gamma < 0 || gamma > 1)
     refuse("gamma must lie between 0 and 1, not {}", gamma);
   const Layout layout = lay_out(model, gamma);
@@ -19,10 +20,10 @@ Solution optimise(const Model& model, double gamma, double tolerance, const Poll
       })) {
     // A state with no way out is worth -infinity only if no loop there pays.
     const Layout whole = lay_out_with_rests(model);
-    iterate(Problem(model, whole, gamma), tolerance, poll);
+    iterate(Problem(model, whole, gamma), tolerance, poll, most_work);
   }
   const Problem problem(model, layout, gamma);
-  const Optimum optimum = iterate(problem, tolerance, poll);
+  const Optimum optimum = iterate(problem, tolerance, poll, most_work);
 
   Solution solution{.values = std::vector<double>(model.states()),
                     .policy = std::vector<Action>(model.states()),
@@ -107,10 +108,10 @@ Model following(const Model& model, std::span<const Action> policy) {
 }  // namespace
 
 Solution solve(const Model& model, const Spaces& spaces, double gamma, double tolerance,
-               const Poll& poll) {
+               const Poll& poll, double most_work) {
   Solution solution;
   try {
-    solution = optimise(model, gamma, tolerance, poll);
+    solution = optimise(model, gamma, tolerance, poll, most_work);
   } catch (const PaysForEver& loop) {
     refuse(
         "from state '{}' a loop collects rewards for ever, so at gamma 1 its value is infinite; "
@@ -131,12 +132,12 @@ Solution solve(const Model& model, const Spaces& spaces, double gamma, double to
 }
 
 double policy_value(const Model& model, double gamma, std::span<const Action> policy,
-                    const Poll& poll) {
+                    const Poll& poll, double most_work) {
   if (policy.size() != model.states()) {
     refuse("the policy has {} states, but the model has {}", policy.size(), model.states());
   }
   try {
-    return optimise(following(model, policy), gamma, 1e-11, poll).start_value;
+    return optimise(following(model, policy), gamma, 1e-11, poll, most_work).start_value;
   } catch (const PaysForEver&) {
     return infinity;
   }

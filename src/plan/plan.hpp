@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <span>
 #include <vector>
@@ -26,13 +27,13 @@ using Poll = std::function<void()>;
 
 /// The optimum, to `tolerance` times the largest value or as near as doubles allow. Refuses a model
 /// in which rewards can be collected for ever, or whose starts cannot avoid paying for ever.
-/// `spaces` lends its labels to the messages.
+/// `spaces` lends its labels to the messages. It fails after about `most_work` multiplications.
 Solution solve(const Model& model, const Spaces& spaces, double gamma, double tolerance = 1e-9,
-               const Poll& poll = {});
+               const Poll& poll = {}, double most_work = INFINITY);
 
 /// What `policy` earns from the starts, with no time limit. At gamma 1 a loop is worth -infinity if
 /// it costs, +infinity if it pays, and 0 if it does neither.
 double policy_value(const Model& model, double gamma, std::span<const Action> policy,
-                    const Poll& poll = {});
+                    const Poll& poll = {}, double most_work = INFINITY);
 
 }  // namespace qlearn::plan

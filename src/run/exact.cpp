@@ -13,11 +13,25 @@ namespace qlearn::run {
 namespace {
 
 constexpr std::size_t most_outcomes = 2'000'000;
+/// A second or two. A count and not a time, so that every machine gives the same result.
+constexpr double most_planning = 2e9;
+
+/// A planner that gives up costs a run its exact score, and nothing more.
+std::optional<double> unless_it_gives_up(const std::function<double()>& planning) try {
+  return planning();
+} catch (const InputError&) {
+  throw;
+} catch (const Error&) {
+  return std::nullopt;
+}
 
 }  // namespace
 
-bool can_be_scored_exactly(const WorldSpec& world) {
-  return world.model && world.model->outcomes().size() <= most_outcomes;
+std::optional<double> optimal_start_value(const WorldSpec& world, double gamma) {
+  if (!world.model || world.model->outcomes().size() > most_outcomes) return std::nullopt;
+  return unless_it_gives_up([&] {
+    return plan::solve(*world.model, world.spaces, gamma, 1e-9, {}, most_planning).start_value;
+  });
 }
 
 ActionSet allowed_in(const Model& model, State state) {
@@ -28,12 +42,13 @@ ActionSet allowed_in(const Model& model, State state) {
   return allowed;
 }
 
-double true_start_value(const Policy& policy, const Model& model, double gamma) {
+std::optional<double> true_start_value(const Policy& policy, const Model& model, double gamma) {
   std::vector<Action> actions(model.states());
   for (State state = 0; state < model.states(); ++state) {
     if (!model.is_end(state)) actions[state] = policy.act(state, allowed_in(model, state));
   }
-  return plan::policy_value(model, gamma, actions);
+  return unless_it_gives_up(
+      [&] { return plan::policy_value(model, gamma, actions, {}, most_planning); });
 }
 
 double learned_start_value(const Policy& policy, const Model& model) {
@@ -61,8 +76,7 @@ void check_floats_suffice(const WorldSpec& world, double gamma) {
     if (farther >= value || (farther > 0 && farther < std::numeric_limits<float>::min() * 2)) {
       refuse(
           "the end is {} moves away, and with gamma {} a table's 32-bit values cannot tell a way "
-          "of "
-          "more than {} moves from a longer one. Raise gamma, or use solve",
+          "of more than {} moves from a longer one. Raise gamma, or use solve",
           with_commas(moves), gamma, with_commas(move));
     }
     value = farther;

@@ -48,6 +48,18 @@ TEST(Train, GivesAllTwelveValuesOfTheGrid) {
   }
 }
 
+TEST(Train, GoesOnWithoutAnExactScoreWhereThePlannerGivesUp) {
+  const Scratch scratch;
+  const std::string world = scratch.write("long.csv",
+                                          "state,action,next_state,probability,reward\n"
+                                          "a,go,b,1,1\nb,go,a,1,0\n");
+  const Settings patient{.gamma = 1 - 1e-15};
+  EXPECT_THROW(solve(open_world(world), patient), Error);
+  const Trained run = train(world, overlay(patient, {.steps = 100, .eval_episodes = 1}));
+  EXPECT_EQ(run.result->steps, 100);
+  EXPECT_FALSE(run.result->optimal_value || run.result->policy_value);
+}
+
 TEST(Train, ComesWithinOnePercentOfTheOptimumByItself) {
   for (const std::string world : {"FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"}) {
     const Trained run = train(world);

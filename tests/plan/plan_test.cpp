@@ -34,6 +34,13 @@ TEST(Solve, GivesTheCorridorsValuesQAndPolicy) {
   EXPECT_LT(solution.error_bound, 1e-7);
 }
 
+TEST(Solve, GivesUpAfterTheWorkThatItWasAllowed) {
+  const Model model = model_of({{0, 1, 1}, {1, 0, 0}, {1, 1, 2, 100}});
+  const Spaces spaces = Spaces::finite(3, 2);
+  EXPECT_THROW(solve(model, spaces, 0.9, 1e-9, {}, 1), Error);
+  EXPECT_DOUBLE_EQ(solve(model, spaces, 0.9, 1e-9, {}, 1000).start_value, 90);
+}
+
 TEST(Solve, GammaZeroTakesTheBestReward) {
   EXPECT_EQ(solved(model_of({{0, 0, 1, 1}, {0, 1, 0, 2}, {1, 0, 0, 50}}), 0).start_value, 2);
 }
