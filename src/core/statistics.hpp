@@ -21,10 +21,12 @@ class Mean {
     const double surprise = sample - mean_;
     mean_ += surprise / static_cast<double>(++count_);
     squares_ += surprise * (sample - mean_);
+    sum_ += sample;
   }
 
   std::int64_t count() const { return count_; }
-  double value() const { return mean_; }
+  /// The running mean is exact for equal samples, and the sum for whole ones.
+  double value() const { return squares_ == 0 ? mean_ : sum_ / static_cast<double>(count_); }
   /// Infinite until there are two samples.
   double standard_error() const {
     const auto count = static_cast<double>(count_);
@@ -33,7 +35,7 @@ class Mean {
 
  private:
   std::int64_t count_ = 0;
-  double mean_ = 0, squares_ = 0;
+  double mean_ = 0, squares_ = 0, sum_ = 0;
 };
 
 }  // namespace qlearn

@@ -54,6 +54,16 @@ TEST(Evaluation, PlaysASetCountInEachLaneSoShortEpisodesAreNotFavoured) {
   EXPECT_NEAR(score.high, 5 + 3.182 * std::sqrt(64.0 / 3 / 4), 1e-3);
 }
 
+TEST(Evaluation, AMeanShowsNoRoundingNoise) {
+  Mean wins, tenths;
+  for (int i = 0; i < 100; ++i) {
+    wins.add(i % 10 == 3 ? 0 : 1);
+    tenths.add(0.1);
+  }
+  EXPECT_EQ(wins.value(), 0.9);
+  EXPECT_EQ(tenths.value(), 0.1);
+}
+
 TEST(Evaluation, AppliesTheTimeLimitToEachLaneApart) {
   const Score score = play(Stubborn(), countdown({3, 50}, {.time_limit = 5}), 20, 0);
   EXPECT_EQ(score.mean, 4);
