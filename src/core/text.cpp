@@ -42,6 +42,8 @@ std::string lowercase(std::string_view text) {
 }
 
 std::string folded(std::string_view text) {
+  // The same result, much sooner.
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 128; })) return lowercase(text);
   utf8proc_uint8_t* plain =
       utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str()));
   std::string result(plain != nullptr ? reinterpret_cast<const char*>(plain) : text);
