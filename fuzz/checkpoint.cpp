@@ -6,8 +6,7 @@
 #include "run/loop.hpp"
 #include "worlds/catalog.hpp"
 
-using namespace qlearn;
-
+namespace qlearn::fuzz {
 namespace {
 
 struct Saved {
@@ -30,13 +29,14 @@ std::vector<Saved> find_runs() {
 }  // namespace
 
 /// The first byte picks a run, and the rest takes the place of its checkpoint.
-void fuzz(std::string_view input) {
+void checkpoint(std::string_view input) {
   static const std::vector<Saved> runs = find_runs();
   if (input.empty() || input[0] < '0' || input[0] - '0' >= std::ssize(runs)) return;
-  const auto& [path, settings, world] = runs[input[0] - '0'];
+  const auto& [path, chosen, world] = runs[input[0] - '0'];
   const std::string file = resealed(input.substr(1));
   std::ofstream(path / "checkpoint.safetensors", std::ios::binary) << file;
   const run::Folder folder(path, run::Folder::Use::resume);
-  run::Loop(world, settings, run::make_learner(world.spaces, world.traits, settings), &folder)
-      .resume();
+  run::Loop(world, chosen, run::make_learner(world.spaces, world.traits, chosen), &folder).resume();
 }
+
+}  // namespace qlearn::fuzz

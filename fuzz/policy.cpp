@@ -4,10 +4,10 @@
 #include "fuzz.hpp"
 #include "run/policy_file.hpp"
 
-using namespace qlearn;
+namespace qlearn::fuzz {
 
 /// A policy that was accepted must answer at both ends of its spaces.
-void fuzz(std::string_view input) {
+void policy(std::string_view input) {
   const std::string file = resealed(input);
   const auto policy = run::parse_policy(std::as_bytes(std::span(file)), "input");
   const Spaces& spaces = policy->spaces();
@@ -24,3 +24,5 @@ void fuzz(std::string_view input) {
     if (spaces.size == 0) spaces.find_state(spaces.state_label(state));
   }
 }
+
+}  // namespace qlearn::fuzz

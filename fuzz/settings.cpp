@@ -3,10 +3,10 @@
 #include "fuzz.hpp"
 #include "run/settings_file.hpp"
 
-using namespace qlearn;
+namespace qlearn::fuzz {
 
 /// What was read must survive being stored in a run folder.
-void fuzz(std::string_view input) {
+void settings(std::string_view input) {
   const auto file = run::SettingsFile::parse(input, "input");
   try {
     const auto again = run::SettingsFile::parse(file.toml(), "stored");
@@ -17,3 +17,5 @@ void fuzz(std::string_view input) {
     throw std::logic_error(error.what());
   }
 }
+
+}  // namespace qlearn::fuzz

@@ -4,23 +4,8 @@
 #include "rules/row.hpp"
 #include "worlds/readers.hpp"
 
-using namespace qlearn;
-
+namespace qlearn::fuzz {
 namespace {
-
-/// A first line such as `!goal=1,2` is a setting.
-Settings take_settings(std::string_view& input) {
-  Settings settings;
-  while (input.starts_with('!') && input.find('\n') != std::string_view::npos) {
-    const std::string_view line = input.substr(1, input.find('\n') - 1);
-    input.remove_prefix(line.size() + 2);
-    const std::string_view name = line.substr(0, line.find('='));
-    // A start may name a file, and no file is to be read here.
-    if (name == "start" && line.find_first_of("./") != std::string_view::npos) continue;
-    settings.set(name, line.substr(name.size() + (name == line ? 0 : 1)));
-  }
-  return settings;
-}
 
 /// A world that was accepted must be sound enough to play.
 void play(const WorldSpec& spec) try {
@@ -40,7 +25,19 @@ void play(const WorldSpec& spec) try {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
-  const Settings settings = take_settings(input);
-  play(worlds::READER(input, "input", settings));
+void maze(std::string_view input) {
+  const Settings given = take_settings(input);
+  play(worlds::read_maze(input, "input", given));
 }
+
+void grid(std::string_view input) {
+  const Settings given = take_settings(input);
+  play(worlds::read_grid(input, "input", given));
+}
+
+void mdp(std::string_view input) {
+  const Settings given = take_settings(input);
+  play(worlds::read_table(input, "input", given));
+}
+
+}  // namespace qlearn::fuzz
