@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-
 add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 # GCC 12 sees overlapping copies in std::string that are not there.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Clang reports a deprecated call inside libstdc++ 12's own stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/dependencies.cmake)
 include(cmake/build_time.cmake)
@@ -37,7 +39,7 @@ target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
 set(cold ${sources})
 list(FILTER cold INCLUDE REGEX "/src/(api|present|run|io)/[a-z_]+.cpp$")
 list(FILTER cold EXCLUDE REGEX "/(agent|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|text|training).cpp$")
-optimise_less(-Og ${cold})
+optimise_less(qlearn -Og ${cold} src/core/field_list.cpp src/core/fields.cpp)
 
 # What the program, the tests and the benchmarks link: the library with its inner headers.
 add_library(qlearn_internals INTERFACE)
@@ -53,8 +55,9 @@ if(QLEARN_CLI OR QLEARN_PYTHON)
   set_target_properties(qlearn_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(qlearn_commands PUBLIC cli)
   target_link_libraries(qlearn_commands PUBLIC qlearn_internals PRIVATE CLI11::CLI11)
+  unite_by_folder(qlearn_commands ${commands})
   # Parsing flags takes no time to run, but a long time to optimise.
-  optimise_less(-O0 ${commands})
+  optimise_less(qlearn_commands -O0 ${commands})
 
   add_executable(qlearn_program cli/main.cpp)
   set_target_properties(qlearn_program PROPERTIES OUTPUT_NAME qlearn)

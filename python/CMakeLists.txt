@@ -10,8 +10,10 @@ target_link_libraries(qlearn_python PRIVATE qlearn_commands)
 target_include_directories(nanobind-static BEFORE PRIVATE ${nanobind_ROOT}/../ext/robin_map/include)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is not ours to lint.
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+unite_by_folder(qlearn_python ${bindings})
 # Nothing in this file runs once a step.
-set_source_files_properties(native/module.cpp PROPERTIES COMPILE_OPTIONS -Og)
+optimise_less(qlearn_python -Og native/module.cpp)
 install(TARGETS qlearn_python LIBRARY DESTINATION qlearn COMPONENT python EXCLUDE_FROM_ALL)
 
 # With this folder of the build on PYTHONPATH, the package imports without being installed.

@@ -52,9 +52,13 @@ python=$root/build/venv/bin/python
 # Makes build/venv, with the Python packages that the tests and linters need, and enters it.
 install_python_packages() {
   install_missing python3-dev python3-venv
-  [[ -x $root/build/venv/bin/pip ]] || python3 -m venv "$root/build/venv"
-  export PATH="$root/build/venv/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
-  pip install --quiet --no-compile --requirement "$root/python/requirements-dev.txt"
+  mkdir -p "$root/build"
+  {
+    flock 9
+    [[ -x $root/build/venv/bin/pip ]] || python3 -m venv "$root/build/venv"
+    export PATH="$root/build/venv/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
+    pip install --quiet --no-compile --requirement "$root/python/requirements-dev.txt"
+  } 9> "$root/build/venv.lock"
 }
 
 # Builds the Python package in build/release/python.

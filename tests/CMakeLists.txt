@@ -8,9 +8,7 @@ target_include_directories(qlearn_tests PRIVATE .)
 target_compile_definitions(qlearn_tests PRIVATE QLEARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time inside the library, so optimising them only slows the build.
 target_compile_options(qlearn_tests PRIVATE -O0)
-if(NOT CMAKE_UNITY_BUILD)
-  target_precompile_headers(qlearn_tests PRIVATE <gmock/gmock.h> <rapidcheck.h> <fmt/format.h>)
-endif()
+target_precompile_headers(qlearn_tests PRIVATE <filesystem> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 target_link_libraries(qlearn_tests PRIVATE qlearn_commands GTest::gmock_main rapidcheck)
 
 add_test(NAME unit COMMAND qlearn_tests --gtest_brief=1)
