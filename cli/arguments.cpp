@@ -120,8 +120,7 @@ Arguments parse_arguments(std::span<const std::string> words) {
   }
   fit.get_option("--algo")->group("");
   fit.get_option("--gamma")->description("The discount (default: 0.99)");
-  fit.get_option("--steps")->description(
-      "A network's updates (default: by the log's size and horizon)");
+  fit.get_option("--steps")->description("A network's updates (default: 20000)");
   fit.get_option("--max-episode-steps")
       ->description(
           "The time limit that the log's episodes ran under; 0 means none (default: inferred)");
