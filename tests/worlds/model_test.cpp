@@ -45,7 +45,8 @@ TEST(ModelBuilder, KeepsOutcomesApartThatDifferInRewardOrEnd) {
 }
 
 TEST(ModelBuilder, NamesEachFault) {
-  const auto refused = [](Model::Outcome outcome, const std::vector<Model::Start>& starts = {{0, 1}}) {
+  const auto refused = [](Model::Outcome outcome,
+                          const std::vector<Model::Start>& starts = {{0, 1}}) {
     return [=] { world_of({{0, 1, outcome}}, starts); };
   };
   EXPECT_THAT(refused({0.99, 0, 1}), is_refused_with("state '0' and action '1'", "0.99"));
