@@ -118,9 +118,10 @@ def cartpole(qlearn: Program) -> None:
         fitted = qlearn.fit("--seed", seed)
         seconds = time.perf_counter() - start
         score = qlearn("eval", qlearn.run, "CartPole-v1")
+        value = (1 - 0.99 ** score["length"]) / 0.01
         print(
             f"seed {seed}: logged {fitted['logged_return']:.0f}, fitted {score['mean']:.0f}, "
-            f"estimate {fitted['estimate']}, {seconds:.1f} s"
+            f"value about {value:.1f}, estimate {fitted['estimate']}, {seconds:.1f} s"
         )
 
 

@@ -120,7 +120,8 @@ Arguments parse_arguments(std::span<const std::string> words) {
   }
   fit.get_option("--algo")->group("");
   fit.get_option("--gamma")->description("The discount (default: 0.99)");
-  fit.get_option("--steps")->description("A network's updates (default: 20000)");
+  fit.get_option("--steps")->description(
+      "A network's updates (default: 20000 to 200000, by the horizon)");
   fit.get_option("--max-episode-steps")
       ->description(
           "The time limit that the log's episodes ran under; 0 means none (default: inferred)");

@@ -34,6 +34,7 @@ struct Log {
   std::vector<float> inputs;  ///< Each state's observation, if those are vectors.
   std::vector<Move> moves;    ///< Sorted by state, action and next state.
   std::vector<Start> starts;
+  std::int64_t longest_episode = 0;
   /// The reading, what the logged episodes earned, and the warnings so far.
   Assessment assessment;
 

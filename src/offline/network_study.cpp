@@ -16,6 +16,25 @@ std::int64_t count_steps(const Log& log, Folds seen) {
   return count;
 }
 
+/// Each move of the target network lets values see one step further. This many leave out under 1%
+/// of a discounted value, and allow for episodes that outlast the logged ones.
+std::int64_t target_moves_needed(const Log& log, double gamma) {
+  double horizon = 1 / (1 - gamma);
+  if (log.assessment.log.cut == 0 || gamma == 1)
+    horizon = std::min(horizon, static_cast<double>(log.longest_episode));
+  return std::llround(5 * horizon);
+}
+
+Settings usual_for(const Log& log, const Settings& given) {
+  constexpr std::int64_t updates_a_move = 40;
+  const std::int64_t moves = target_moves_needed(log, *given.gamma);
+  const std::int64_t steps = updates_a_move * std::clamp<std::int64_t>(moves, 500, 5000);
+  Settings usual{.steps = given.steps.value_or(steps), .cql = 1};
+  if (given.tau.value_or(1) == 1)
+    usual.target_every = std::clamp<std::int64_t>(*usual.steps / moves, updates_a_move, 250);
+  return usual;
+}
+
 class NetworkStudy final : public Study {
  public:
   NetworkStudy(const Log& log, const Settings& settings, const Callback& callback)
@@ -127,6 +146,16 @@ class NetworkStudy final : public Study {
   void report(const Mean& values, Assessment& assessment) const {
     assessment.estimate =
         estimate_of(values.value(), values.standard_error(), assessment.log.episodes, folds);
+    const double updates_needed = static_cast<double>(target_moves_needed(log_, *settings_.gamma)) *
+                                  static_cast<double>(*settings_.target_every) / *settings_.tau;
+    if (static_cast<double>(*settings_.steps) >= 0.8 * updates_needed) return;
+    assessment.estimate = {assessment.estimate.mean};
+    assessment.warnings.push_back(
+        {"few-updates",
+         fmt::format("Values have had too few updates to take in all that follows, so the estimate "
+                     "leaves out later rewards and has no interval. Add --steps {:.0f}, or lower "
+                     "gamma.",
+                     std::ceil(updates_needed))});
   }
 
   const Log& log_;
@@ -148,7 +177,7 @@ std::unique_ptr<Study> network_study(const Log& log, Settings& settings, const C
                        .train_every = 0,
                        .buffer_size = count_steps(log, Folds::all()),
                        .n_step = 1};
-  settings = overlay(overlay({.steps = 20'000, .cql = 1}, settings), fixed);
+  settings = overlay(overlay(usual_for(log, settings), settings), fixed);
   settings = deep::choose_settings(settings, log.spaces, {});
   return std::make_unique<NetworkStudy>(log, settings, callback);
 }

@@ -73,6 +73,7 @@ void Tally::finish(const Layout& layout, std::span<const std::uint32_t> state_ra
                    std::span<const std::uint32_t> action_ranks, Log& log) {
   Reading& reading = log.assessment.log;
   reading.episodes = discounted_.count();
+  log.longest_episode = longest_;
   log.assessment.logged =
       estimate_of(discounted_.value(), discounted_.standard_error(), reading.episodes);
   log.assessment.logged_return = undiscounted_.value();

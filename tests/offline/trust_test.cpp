@@ -47,7 +47,8 @@ std::string drawn_from(const Model& model, int episodes, Random& random) {
   const auto draw = [&](auto choices) {
     double left = random.uniform();
     for (const auto& choice : choices) {
-      if ((left -= choice.probability) < 0) return choice;
+      left -= choice.probability;
+      if (left < 0) return choice;
     }
     return choices.back();
   };
@@ -121,6 +122,20 @@ TEST(Estimate, HasNoIntervalWhereTheDataCannotSupportOne) {
   const Assessment one_way = fit_text("s,a,r,done\n" + repeated("A,usual,1,1\n", 50)).assessment;
   EXPECT_DOUBLE_EQ(one_way.estimate.low.value(), 1);
   EXPECT_THAT(warning_codes(one_way), ElementsAre("poor-coverage"));
+}
+
+TEST(Estimate, OfANetworkLooksAsFarAheadAsGammaOrSaysThatItDoesNot) {
+  // Every step pays 1 for ever, which is worth 10.
+  std::string csv = "s,a,r,sp,terminated,truncated\n";
+  for (int i = 0; i < 100; ++i) csv += fmt::format("{}.5,go,1,{}.5,0,1\n", i % 2, 1 - i % 2);
+  const Settings small{.gamma = 0.9, .hidden = {{8}}, .batch_size = 4, .learning_rate = 0.01};
+  const Assessment enough = fit({"log", csv}, overlay(small, {.steps = 2000})).assessment;
+  EXPECT_NEAR(enough.estimate.mean.value(), 10, 0.2);
+  EXPECT_NE(enough.estimate.low, std::nullopt);
+
+  const Assessment hasty = fit({"log", csv}, overlay(small, {.steps = 200})).assessment;
+  EXPECT_EQ(hasty.estimate.low, std::nullopt);
+  EXPECT_THAT(warning_codes(hasty), Contains("few-updates"));
 }
 
 TEST(Estimate, OfAGivenPolicyFollowsItsActionsAndNotTheBest) {
