@@ -46,6 +46,26 @@ std::vector<double> occupancy(const Plan& plan, double gamma) {
 
 }  // namespace
 
+std::vector<bool> close_calls(const Counted& counted, const Plan& plan) {
+  constexpr double clear_lead = 4;  // In standard errors.
+  const std::size_t states = plan.actions.size();
+  std::vector<Counted::Errors> chosen(states);
+  for (const Pair& pair : counted.pairs()) {
+    if (plan.actions[pair.state] == pair.action)
+      chosen[pair.state] = counted.errors(pair, plan, plan.seen, plan.values[pair.state]);
+  }
+  std::vector<bool> close(states);
+  for (const auto& [state, action, moves, count] : counted.pairs()) {
+    if (plan.actions[state] == action) continue;
+    const Counted::Errors& own = chosen[state];
+    const double lead =
+        plan.values[state] - plan.q[std::size_t{state} * counted.log().spaces.actions + action];
+    const double variance = own.squares / own.count * (1 / own.count + 1 / count);
+    if (lead * lead < clear_lead * clear_lead * variance) close[state] = true;
+  }
+  return close;
+}
+
 void Audit::check(const Plan& plan, Folds against) {
   const Log& log = counted_.log();
   const double episodes = count_episodes(log, Folds::all());
@@ -68,7 +88,7 @@ void Audit::check(const Plan& plan, Folds against) {
     const auto errors = counted_.errors(pair, plan, against, plan.values[pair.state]);
     const double weight = visits[pair.state] / pair.count;
     correction_ += weight * errors.sum;
-    variance_ += weight * weight * errors.squares;
+    variance_ += (close_[pair.state] ? 2 : 1) * weight * weight * errors.squares;
     lost_ += weight * errors.lost;
 
     const double steps = visits[pair.state] * share_checked;

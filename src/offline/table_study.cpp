@@ -37,8 +37,8 @@ class TableStudy final : public Study {
   Choices cross_fit(Assessment& assessment) override {
     Audit own(counted_);
     own.check(*whole_, Folds::all());
+    Audit held_out(counted_, close_calls(counted_, *whole_));
     whole_.reset();
-    Audit held_out(counted_);
     Choices choices;
     try {
       for (int fold = 0; fold < folds; ++fold) {
@@ -87,6 +87,9 @@ class TableStudy final : public Study {
     coverage.compared = own.compared();
     Estimate& estimate = assessment.estimate;
     estimate = estimate_of(fair.mean(), fair.standard_error(), assessment.log.episodes);
+    // The saved policy has one fold more to learn from than those that were judged. That can gain
+    // it a part of what luck seems to have gained it.
+    if (estimate.high) *estimate.high += std::max(own.mean() - fair.mean(), 0.0) / folds;
     if (fair.lost_steps() > 0.5) {
       estimate = {};
       assessment.warnings.push_back(

@@ -108,6 +108,18 @@ TEST(Estimate, GivesNoCreditForLuck) {
   EXPECT_NEAR(fair.value(), 0, 0.06);
 }
 
+TEST(Estimate, HoldsTheTrueValueWhereActionsTie) {
+  Random random(4);
+  int held = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    std::string csv = "s,a,r\n";
+    for (int i = 0; i < 200; ++i) csv += fmt::format("A,{},{}\n", i % 4, random.uniform(-1, 1));
+    const Estimate estimate = fit({"log", csv}).assessment.estimate;
+    held += estimate.low.value() <= 0 && 0 <= estimate.high.value() ? 1 : 0;
+  }
+  EXPECT_GE(held, 92);
+}
+
 TEST(Estimate, HasNoIntervalWhereTheDataCannotSupportOne) {
   const Assessment lucky =
       fit_text("s,a,r,done\nA,rare,9,1\n" + repeated("A,usual,1,1\n", 50)).assessment;
