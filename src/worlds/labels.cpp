@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <xxhash.h>
+
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "worlds/limits.hpp"
@@ -18,16 +20,26 @@ std::string_view without_zero_decimals(std::string_view label) {
   return padded ? label.substr(0, point) : label;
 }
 
-/// What all spellings of a label share.
-std::string key_of(std::string_view label) {
+/// What all spellings of a label share. A million labels collide once in 30 million tables.
+std::uint64_t key_of(std::string_view label) {
   const bool full_stop = label.size() > 3 && label.find('.') == label.size() - 1;
-  return folded(label.substr(0, label.size() - (full_stop ? 1 : 0)));
+  const std::string plain = folded(label.substr(0, label.size() - (full_stop ? 1 : 0)));
+  return XXH3_64bits(plain.data(), plain.size());
 }
 
 }  // namespace
 
 std::uint32_t Labels::add(const io::CsvReader& csv, std::size_t column) {
   const std::string_view label = without_zero_decimals(csv.cell(column));
+  const auto* const recent = std::ranges::find_if(recent_, [&](std::uint32_t number) {
+    return number < names_.size() && names_[number] == label;
+  });
+  recent_ = {recent != recent_.end() ? *recent : number_of(label, csv, column), recent_[0]};
+  return recent_[0];
+}
+
+std::uint32_t Labels::number_of(std::string_view label, const io::CsvReader& csv,
+                                std::size_t column) {
   if (label.empty()) {
     refuse("{}: column {} is empty. Name its {} in every row", csv.where(), column + 1, kind_);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,9 +33,12 @@ class Labels {
   const std::string& note() const { return note_; }
 
  private:
+  std::uint32_t number_of(std::string_view label, const io::CsvReader& csv, std::size_t column);
+
   std::string_view kind_;
   std::size_t most_;
-  tsl::robin_map<std::string, std::uint32_t> numbers_;
+  tsl::robin_map<std::uint64_t, std::uint32_t> numbers_;
+  std::array<std::uint32_t, 2> recent_{};  ///< A row's labels are often those of the row above.
   std::vector<std::string> names_;
   std::string note_;
 };
