@@ -23,7 +23,7 @@ def qlearn_score(task: Task, seed: int, settings: dict[str, Any]) -> float:
     given: dict[str, Any] = {"algo": "dqn", "steps": task.steps, "eval_episodes": task.episodes}
     result = qlearn.train(task.native or task.make, seed=seed, **given | settings).result
     assert result is not None
-    return result.eval.mean
+    return float(result.eval.mean)
 
 
 def sb3_score(task: Task, seed: int) -> float:

@@ -34,7 +34,8 @@ void add_setting(CLI::App& command, const Field& field, Settings& settings,
     option->type_name("X");
   }
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  if (field.name == "world_arg") option->multi_option_policy(CLI::MultiOptionPolicy::Join);
+  if (field.name == "world_arg" || field.name == "vary")
+    option->multi_option_policy(CLI::MultiOptionPolicy::Join);
   option->group(group_titles.at(static_cast<std::size_t>(field.group)));
 }
 
@@ -105,6 +106,15 @@ Arguments parse_arguments(std::span<const std::string> words) {
   for (const Field& field : fields()) {
     if (field.group != Field::Group::log) add_setting(train, field, given.settings, field.flag());
   }
+  train.get_option("--vary")->group("");
+
+  CLI::App& sweep = add_command("sweep", "Rank combinations of settings, each over several seeds");
+  add_world(sweep, "A built-in world (see 'qlearn list') or a world file");
+  add_config(sweep);
+  for (const Field& field : fields()) {
+    if (field.group != Field::Group::log) add_setting(sweep, field, given.settings, field.flag());
+  }
+  sweep.get_option("--record")->group("");
 
   CLI::App& solve = add_command("solve", "Plan exactly from a known model");
   add_world(solve, "A finite built-in world or a world file");

@@ -24,6 +24,7 @@ struct Call {
 
 // The commands that make a run, in make_run.cpp.
 Status train(Call& call);
+Status sweep(Call& call);
 Status solve(Call& call);
 Status fit(Call& call);
 

@@ -15,6 +15,7 @@ namespace {
 Status dispatch(Call call) {
   const std::string& command = call.given.command;
   if (command == "train") return train(call);
+  if (command == "sweep") return sweep(call);
   if (command == "solve") return solve(call);
   if (command == "fit") return fit(call);
   if (command == "eval") return eval(call);

@@ -3,15 +3,18 @@
 #include <unistd.h>
 
 #include "api/logs.hpp"
+#include "api/sweep.hpp"
 #include "api/train.hpp"
 #include "call.hpp"
 #include "core/fail.hpp"
 #include "interrupts.hpp"
 #include "present/assessment.hpp"
 #include "present/progress_bar.hpp"
+#include "present/ranking.hpp"
 #include "present/terminal.hpp"
 #include "run/folder.hpp"
 #include "run/result_json.hpp"
+#include "run/sweep_folder.hpp"
 
 namespace qlearn::cli {
 namespace {
@@ -58,9 +61,35 @@ std::string first_look(const Run& run) {
          (grid_fits ? present::arrows(viewer) + '\n' : "");
 }
 
+Status train_many(api::Many kind, Call& call) {
+  const DefaultFolder folder(call.given);
+  const Sweep result = [&] {
+    const Interrupts interrupts;
+    present::ProgressBar bar(call.console.err, call.console.columns);
+    const auto watch = [&](std::int64_t finished, std::int64_t runs) {
+      bar.show({.steps = finished,
+                .share_done = static_cast<double>(finished) / static_cast<double>(runs)},
+               fmt::format("of {} runs done", runs));
+      return !interrupts.requested();
+    };
+    return api::train_many(kind, call.given.world, call.given.settings, watch, call.hooks);
+  }();
+  call.print(run::to_json(result), present::summary(result));
+  call.warn(result.warnings);
+  if (!result.interrupted) return done;
+  call.console.err << "To go on: qlearn " << call.given.command << " --resume --out "
+                   << std::filesystem::path(result.folder) << '\n';
+  return interrupted;
+}
+
 }  // namespace
 
+Status sweep(Call& call) {
+  return train_many(api::Many::sweep, call);
+}
+
 Status train(Call& call) {
+  if (api::asks_for_many(call.given.settings)) return train_many(api::Many::seeds, call);
   const DefaultFolder folder(call.given);
   const Run trained = watched(call.console, [&](const Callback& watch) {
     return api::train(call.given.world, call.given.settings, watch, call.hooks);

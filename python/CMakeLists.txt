@@ -12,8 +12,8 @@ target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is not ours to lint.
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 unite_by_folder(qlearn_python ${bindings})
-# Nothing in this file runs once a step.
-optimise_less(qlearn_python -Og native/module.cpp)
+# Nothing in these files runs once a step of training.
+optimise_less(qlearn_python -Og native/many.cpp native/module.cpp)
 install(TARGETS qlearn_python LIBRARY DESTINATION qlearn COMPONENT python EXCLUDE_FROM_ALL)
 
 # With this folder of the build on PYTHONPATH, the package imports without being installed.

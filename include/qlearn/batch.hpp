@@ -15,7 +15,9 @@ enum class End : std::uint8_t {
   none,
   terminated,  ///< The task is over, and nothing more can be earned.
   truncated,   ///< The episode was cut, although the task goes on.
-  restarted,   ///< No transition: the world spent this step on starting the lane's next episode.
+  /// No transition: the world spent this step on starting the lane's next episode. If one was
+  /// under way, the world has lost it.
+  restarted,
 };
 
 constexpr End end_of(bool terminated, bool truncated) {

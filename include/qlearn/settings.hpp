@@ -65,11 +65,15 @@ struct Settings {
   std::optional<Algo> algo;
   std::optional<std::int64_t> steps, episodes;
   std::optional<double> gamma;
-  std::optional<std::int64_t> seed, envs, max_episode_steps, eval_every, eval_episodes;
+  std::optional<std::int64_t> seed, envs, threads, max_episode_steps, eval_every, eval_episodes;
   std::optional<double> stop_at, checkpoint_every;
   std::optional<std::string> out;
   std::optional<bool> resume;
   std::optional<std::string> init_from, record;
+
+  // Many runs, and many processes
+  std::optional<std::int64_t> seeds, workers;
+  std::optional<std::string> vary, ray;
 
   // Exploring
   std::optional<Explore> explore;

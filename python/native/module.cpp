@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "core/fields.hpp"
 #include "logs.hpp"
+#include "many.hpp"
 #include "qlearn/qlearn.hpp"
 #include "run/episodes.hpp"
 #include "run/exact.hpp"
@@ -163,6 +164,7 @@ void bind(nb::module_& module) {
   nb::register_exception_translator(translate);
   bind_agent(module);
   bind_logs(module);
+  bind_many(module);
 
   nb::class_<Task>(module, "Task")
       .def_static("open", open_task)
@@ -195,8 +197,8 @@ void bind(nb::module_& module) {
   });
   module.def("version", version);
   module.def("command",
-             [](const std::vector<std::string>& words, nb::handle find, nb::handle read_log) {
-               api::Hooks hooks = hooks_of(find);
+             [](const std::vector<std::string>& words, nb::handle host, nb::handle read_log) {
+               api::Hooks hooks = hooks_of_host(host);
                hooks.read_log = [&](std::string_view name) { return to_csv(call(read_log, name)); };
                return cli::run(words, cli::Console::standard(), hooks);
              });

@@ -2,19 +2,23 @@
 
 `train` learns in a world, `solve` plans from a known model, `fit` learns from a log, and `load`
 opens a saved run. Each returns an `Agent`. To own the loop, make an `Agent` yourself.
+`train(seeds=N)` and `sweep` make many runs.
 """
 
 from . import _native
 from ._agent import Agent, Solution
+from ._compare import Comparison
 from ._errors import Error, InputError, TrustWarning
 from ._fitted import Fitted
+from ._many import Seeds, Sweep
 from ._results import Assessment, Coverage, Doubt, Estimate, Progress, Result, Score
-from ._verbs import fit, load, solve, train
+from ._verbs import fit, load, solve, sweep, train
 
 __version__ = _native.version()
 __all__ = [
     "Agent",
     "Assessment",
+    "Comparison",
     "Coverage",
     "Doubt",
     "Error",
@@ -24,10 +28,13 @@ __all__ = [
     "Progress",
     "Result",
     "Score",
+    "Seeds",
     "Solution",
+    "Sweep",
     "TrustWarning",
     "fit",
     "load",
     "solve",
+    "sweep",
     "train",
 ]

@@ -1,12 +1,12 @@
-"""The native command line, with Gymnasium's worlds, Parquet and Minari lent to it."""
+"""The native command line, with Gymnasium's worlds, Parquet, Minari and Ray lent to it."""
 
 import logging
 import signal
 import sys
 
 from . import _native
+from ._host import Host
 from ._tables import read_log
-from ._worlds import find_source
 
 
 def main() -> int:
@@ -19,7 +19,7 @@ def main() -> int:
     notes.setLevel(logging.INFO)
     # The engine writes results to stdout itself, and what an environment prints must not mix in.
     sys.stdout = sys.stderr
-    return _native.command(sys.argv[1:], find_source, read_log)
+    return _native.command(sys.argv[1:], Host(), read_log)
 
 
 if __name__ == "__main__":

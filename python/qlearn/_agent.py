@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._compare import Comparison, Rule
 from ._errors import InputError
 from ._results import Assessment, Result, Score, read_assessment, read_score, warn_of
-from ._settings import Setting, from_texts, of_world, to_texts
+from ._settings import Setting, Texts, from_texts, of_world, to_texts
 from ._spaces import MASK_IN_OBSERVATION, MASK_KEY, Codec
 from ._tables import open_log
 from ._worlds import World, open_task
@@ -163,20 +164,53 @@ class Agent:
 
         The settings are `seed`, `max_episode_steps`, `record` and those that shape a world.
         """
+        task, texts = self._open_to_play(world, episodes, settings, {"seed", "record"})
+        score, doubts = _native.evaluate(self._native, task, texts)
+        warn_of(doubts)
+        return read_score(json.loads(score))
+
+    def compare(
+        self,
+        other: "Agent | Callable[..., Any]",
+        world: "World | None" = None,
+        episodes: int = 100,
+        **settings: Setting,
+    ) -> Comparison:
+        """Plays each seed with both this agent and another, or a rule of your own.
+
+        A rule takes an observation and returns an action. If it has a parameter `mask`, that gets
+        1 for each allowed action. The settings are those of `evaluate`, but for `record`.
+        """
+        if isinstance(other, Agent):
+            task, texts = self._open_to_play(world, episodes, settings, {"seed"})
+            *numbers, doubts = _native.compare(self._native, other._native, task, texts)
+        else:
+            rule = Rule(other, self.action_labels)
+            task, texts = self._open_to_play(world, episodes, settings, {"seed"}, rule.watch)
+            *numbers, doubts = _native.compare(self._native, rule, task, texts)
+        warn_of(doubts)
+        return Comparison._make(numbers)
+
+    def _open_to_play(
+        self,
+        world: "World | None",
+        episodes: int,
+        settings: dict[str, Setting],
+        also_used: set[str],
+        prepare: Callable[[Any], object] = lambda source: None,
+    ) -> tuple[_native.Task, Texts]:
         texts = to_texts(settings)
-        if unused := texts.keys() - of_world(texts).keys() - {"seed", "record"}:
-            raise InputError(f"evaluate does not use {', '.join(sorted(unused))}. Leave it out")
+        if unused := texts.keys() - of_world(texts).keys() - also_used:
+            raise InputError(
+                f"an evaluation does not use {', '.join(sorted(unused))}. Leave it out"
+            )
         own = self._native.settings()
         if world is None:
             world, texts = self._world or self._native.world(), of_world(own) | texts
             if world == "" or self._spaces.parts:
                 raise InputError("this agent has no world of its own. Pass one to evaluate in")
-        task = open_task(world, texts | {"algo": own.get("algo", "q")})
-        score, doubts = _native.evaluate(
-            self._native, task, texts | to_texts({"eval_episodes": episodes})
-        )
-        warn_of(doubts)
-        return read_score(json.loads(score))
+        task = open_task(world, texts | {"algo": own.get("algo", "q")}, prepare)
+        return task, texts | to_texts({"eval_episodes": episodes})
 
     def assess(self, log: Any, **settings: Setting) -> Assessment:
         """Estimates the policy's value from a log, in any form that `fit` takes.

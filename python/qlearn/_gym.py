@@ -2,10 +2,12 @@
 
 import functools
 import logging
+import pickle
 import weakref
 from collections.abc import Callable
 from typing import Any
 
+import cloudpickle
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, VectorEnv
@@ -37,7 +39,7 @@ class Source:
         self, name: str, envs: list[Any], make: Callable[[], Any] | None, settings: Texts
     ) -> None:
         self.name, self.env = name, envs[0]
-        self._idle, self._make = envs[::-1], make
+        self._idle, self.make = envs[::-1], make
         self.own: list[Any] = []  # Those to close.
         weakref.finalize(self, _close, self.own)
 
@@ -67,12 +69,16 @@ class Source:
         self.table = self._exact_table(envs)
 
     def lend(self, count: int) -> Loan:
-        if self._make is None:
+        if self.make is None:
             return Loan([self.env], [])
         while len(self._idle) < count:
-            self.own.append(self._make())
+            self.own.append(self.make())
             self._idle.insert(0, self.own[-1])
         return Loan([self._idle.pop() for _ in range(count)], self._idle)
+
+    def vectorize(self, lanes: int, make: Callable[[], Any]) -> None:
+        """From now on, its worlds are the vector environments that `make` returns."""
+        self._idle, self.make, self.is_vector, self.fixed_lanes = [], make, True, lanes
 
     def open_lanes(self, seed: int) -> Lanes:
         return Lanes(self.lend(1), self.codec.mask_source, seed)
@@ -141,6 +147,33 @@ def source_of(world: Any, settings: Texts) -> Source:
     if not is_shared:
         source.own += [spare] if is_given else [env, spare]
     return source
+
+
+def pickled(world: Any) -> bytes:
+    """An environment or a factory, for another process."""
+    remedy = "Pass a function that makes the environment from plain values"
+    try:
+        content: bytes = cloudpickle.dumps(world)
+    except (TypeError, ValueError, RuntimeError, pickle.PicklingError) as error:
+        raise InputError(f"this world cannot go to another process: {error}. {remedy}") from error
+    # Some environments pickle only the arguments that they were made with.
+    if isinstance(world, gym.Env | VectorEnv) and not _is_alike(world, pickle.loads(content)):
+        raise InputError(f"a copy of this environment would differ from it. {remedy}")
+    return content
+
+
+def portable(make: Callable[[], Any], source: Source) -> Callable[[], Any]:
+    """`make`, for a new process, which knows nothing of the ids that a script has registered."""
+    spec = source.env.spec
+    names_module = ":" in source.name.removeprefix("gym:")
+    if names_module or spec is None or spec.id not in gym.registry:
+        return make
+    return functools.partial(_register_and_make, gym.registry[spec.id], make)
+
+
+def _register_and_make(spec: Any, make: Callable[[], Any]) -> Any:
+    gym.registry[spec.id] = spec
+    return make()
 
 
 def _remaker(env: Any) -> Callable[[], Any] | None:

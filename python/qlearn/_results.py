@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from ._errors import TrustWarning
 
+# The engine's Order.
+GO_ON, STOP, INTERRUPT = range(3)
+
 
 class Score(NamedTuple):
     """How a greedy policy did in fresh episodes.
@@ -114,7 +117,10 @@ def read_score(keys: dict[str, Any]) -> Score:
 
 
 def read_result(text: str) -> Result:
-    keys = json.loads(text)
+    return result_of(json.loads(text))
+
+
+def result_of(keys: dict[str, Any]) -> Result:
     keys["eval"] = read_score(keys["eval"])
     keys["warnings"] = [Doubt(**doubt) for doubt in keys["warnings"]]
     return Result._make(keys.get(name) for name in Result._fields)

@@ -4,7 +4,7 @@ import ast
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, SupportsFloat, TypeAlias
 
 import numpy as np
@@ -33,6 +33,24 @@ def to_texts(settings: Mapping[str, Setting]) -> Texts:
     """Spells each setting as the command line does, and checks it. None means not set."""
     return _native.check(
         {name: _spell(name, value) for name, value in settings.items() if value is not None}
+    )
+
+
+def spell_vary(vary: Mapping[str, Iterable[Setting]]) -> str:
+    """`{"hidden": [[64, 64], [256]]}` as `hidden=64x64,256`, with a line for each setting."""
+
+    def spell(name: str, value: Setting) -> str:
+        text = _spell(name, value)
+        if "," in text and not re.fullmatch(r"[\d,]+", text):
+            raise InputError(f"a value to vary cannot hold a comma, as {name} {text!r} does")
+        return text.replace(",", "x")
+
+    for name, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"vary needs a list of values for {name}, not {values!r}")
+    return "\n".join(
+        f"{name}={','.join(spell(name, value) for value in values)}"
+        for name, values in vary.items()
     )
 
 

@@ -14,6 +14,9 @@ from ._spaces import MASK_IN_OBSERVATION, MASK_KEY, row_of
 # The engine's End.
 GOES_ON, TERMINATED, TRUNCATED, RESTARTED = range(4)
 
+LOST = "qlearn_lost"
+"""In an info: the lanes that lost their episode, and have begun another."""
+
 
 class Lanes:
     """What the engine resets and steps. An observation travels in a pair with its mask."""
@@ -46,8 +49,8 @@ class Lanes:
         self._now = self._look(observations, info)
         ends = np.where(terminated, TERMINATED, np.where(truncated, TRUNCATED, GOES_ON)).tolist()
         if self._cut:
-            self._reset_only(self._cut)
-        for lane in self._ended | self._cut:
+            self._cut = self._reset_only(self._cut)
+        for lane in self._ended | self._cut | info.get(LOST, set()):
             ends[lane] = RESTARTED
 
         ended = {lane for lane, end in enumerate(ends) if end in (TERMINATED, TRUNCATED)}
@@ -59,18 +62,21 @@ class Lanes:
             seen[lane] = self._last_of(lane, info, ends[lane])
         return [(*pair, reward, end) for pair, reward, end in zip(seen, rewards, ends, strict=True)]
 
-    def _reset_only(self, lanes: set[int]) -> None:
+    def _reset_only(self, lanes: set[int]) -> set[int]:
+        """Returns the lanes that have begun anew: these, and any that were lost meanwhile."""
         chosen = np.isin(np.arange(len(self._now)), list(lanes))
-        others = np.flatnonzero(~chosen)
-        before = [self._flat(self._now[lane][0]) for lane in others]
-        after = self._look(*self._env.reset(options={"reset_mask": chosen}))
-        if not all(map(np.array_equal, before, (self._flat(after[lane][0]) for lane in others))):
+        before = [self._flat(observation) for observation, _ in self._now]
+        observations, info = self._env.reset(options={"reset_mask": chosen})
+        after, lanes = self._look(observations, info), lanes.union(info.get(LOST, ()))
+        others = set(range(len(after))) - lanes
+        if not all(np.array_equal(before[lane], self._flat(after[lane][0])) for lane in others):
             raise InputError(
                 "this vector environment cannot reset one episode alone, so qlearn cannot cut one. "
                 "Give it a time limit of its own, and leave max_episode_steps out"
             )
         for lane in lanes:
             self._now[lane] = after[lane]
+        return lanes
 
     def _flat(self, observation: Any) -> Any:
         space = self._env.single_observation_space

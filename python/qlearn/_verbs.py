@@ -2,33 +2,51 @@
 
 import contextlib
 import os
+import shutil
 import signal
+import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from typing import Any
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, cast, overload
 
 from . import _native, _settings
 from ._agent import Agent, Solution
 from ._errors import InputError
 from ._fitted import Fitted
-from ._results import Progress, read_assessment, read_result, warn_of
-from ._settings import Setting
+from ._host import Host
+from ._many import Origin, Seeds, Sweep, read_many
+from ._results import GO_ON, INTERRUPT, STOP, Progress, read_assessment, read_result, warn_of
+from ._settings import Setting, Texts
 from ._tables import open_log
 from ._worlds import World, open_model, open_task
 
-# The engine's Order.
-_GO_ON, _STOP, _INTERRUPT = range(3)
+_Callback: TypeAlias = Callable[[Progress], object]
 
 
+@overload
 def train(
     world: "World | None" = None,
     *,
-    callback: Callable[[Progress], object] | None = None,
+    callback: _Callback | None = None,
+    seeds: None = None,
     **settings: Setting,
-) -> Agent:
+) -> Agent: ...
+@overload
+def train(
+    world: "World | None" = None, *, callback: None = None, seeds: int, **settings: Setting
+) -> Seeds: ...
+def train(
+    world: "World | None" = None,
+    *,
+    callback: _Callback | None = None,
+    seeds: int | None = None,
+    **settings: Setting,
+) -> Agent | Seeds:
     """Learns by acting, and returns the agent. Its `result` says how the run went.
 
     Files are written only if `out` names a folder. Ctrl-C then saves the run for `resume=True`.
+    With `seeds`, that many runs go side by side, and the result is their `Seeds`.
 
     Args:
         world: a built-in name, a world file, a Gymnasium id (`gym:ID` for Gymnasium's own version
@@ -37,7 +55,15 @@ def train(
         callback: called with the `Progress` about twenty times a second. If it returns False, the
             run stops there.
     """
-    texts = _settings.to_texts(settings)
+    texts = _settings.to_texts(settings | {"seeds": seeds})
+    if seeds is not None:
+        if callback:
+            raise InputError("a callback watches one run. Leave it or seeds out")
+        many = cast(Seeds, _train_many(world, texts, varies=False))
+        warn_of(many.warnings)
+        return many
+    if _native.asks_for_many(texts):
+        raise InputError("this asks for many runs. Pass seeds, or call sweep")
     resumes = texts.get("resume") == "true"
     stored = _native.stored_run(texts["out"]) if resumes and "out" in texts else None
     if world is None:
@@ -48,13 +74,14 @@ def train(
                 else 'name a world, as in qlearn.train("CartPole-v1")'
             )
         world = stored[0]
-    task = open_task(world, stored[1] if stored else texts)
+    place = {name: texts[name] for name in ("ray", "threads") if name in texts}
+    task = open_task(world, stored[1] | place if stored else texts)
 
     def watch(*fields: Any) -> int:
         if interrupted.is_set():
-            return _INTERRUPT
+            return INTERRUPT
         answer = callback(Progress(*fields)) if callback else None
-        return _GO_ON if answer is None or answer else _STOP
+        return GO_ON if answer is None or answer else STOP
 
     interrupted = threading.Event()
     with _deferring_ctrl_c(interrupted) if "out" in texts else contextlib.nullcontext():
@@ -67,6 +94,25 @@ def train(
 
 if train.__doc__:
     train.__doc__ = f"{train.__doc__.rstrip()}\n{_settings.describe()}"
+
+
+def sweep(
+    world: "World | None" = None,
+    vary: Mapping[str, Iterable[Setting]] | None = None,
+    **settings: Setting,
+) -> Sweep:
+    """Trains every combination of settings over several seeds, and ranks them.
+
+    Args:
+        world: as for `train`.
+        vary: the values to try, as in `{"gamma": [0.9, 0.99], "hidden": [[64, 64], [256]]}`.
+        settings: those of `train`. `seeds` is 5 unless it is set.
+    """
+    spelled = _settings.spell_vary(vary) if isinstance(vary, Mapping) else vary
+    texts = _settings.to_texts(settings | {"vary": spelled or None})
+    ranked = cast(Sweep, _train_many(world, texts, varies=True))
+    warn_of(ranked.warnings)
+    return ranked
 
 
 def solve(model: Any, rewards: Any = None, **settings: Setting) -> Solution:
@@ -114,6 +160,33 @@ def load(folder: str | os.PathLike[str], **settings: Setting) -> Agent:
     """
     native = _native.Agent.load(folder, _settings.to_texts(settings))
     return (Fitted if native.spaces().parts else Agent)._of(native)
+
+
+def _train_many(world: "World | None", texts: Texts, *, varies: bool) -> Seeds | Sweep:
+    scratch = None
+    if "out" not in texts:
+        if texts.get("resume") == "true":
+            raise InputError("out must name the runs to resume")
+        scratch = _Scratch()
+        texts = texts | {"out": scratch.path}
+    interrupted = threading.Event()
+    with (
+        contextlib.closing(Host(world)) as host,
+        _deferring_ctrl_c(interrupted),
+    ):
+        report, text = _native.train_many(
+            varies, host.world_name, texts, host, lambda: not interrupted.is_set()
+        )
+    text = text.removesuffix(f"Saved in {scratch.path}\n" if scratch else "").rstrip()
+    return read_many(report, text, Origin(world, scratch))
+
+
+class _Scratch:
+    """A temporary folder that goes quietly when nothing refers to it."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="qlearn-")
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 @contextlib.contextmanager

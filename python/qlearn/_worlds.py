@@ -35,15 +35,32 @@ def find_source(name: str, settings: Texts) -> "Source | None":
         )
     from . import _gym
 
-    return _gym.source_of_id(name, settings) if ":" in name or _gym.is_registered(name) else None
+    if ":" not in name and not _gym.is_registered(name):
+        return None
+    return _with_workers(_gym.source_of_id(name, settings), settings)
 
 
-def open_task(world: World, settings: Texts) -> _native.Task:
-    if isinstance(world, str | os.PathLike):
-        return _native.Task.open(os.fspath(world), settings, find_source)
+def object_source(world: Any, settings: Texts) -> "Source":
     from . import _gym
 
-    return _native.Task.of_source(_gym.source_of(world, settings), settings)
+    return _with_workers(_gym.source_of(world, settings), settings)
+
+
+def open_task(
+    world: World, settings: Texts, prepare: "Callable[[Source], object]" = lambda source: None
+) -> _native.Task:
+    """`prepare` sees the source of a Python world before the engine does."""
+
+    def find(name: str, shaping: Texts) -> "Source | None":
+        if source := find_source(name, shaping):
+            prepare(source)
+        return source
+
+    if isinstance(world, str | os.PathLike):
+        return _native.Task.open(os.fspath(world), settings, find)
+    source = object_source(world, settings)
+    prepare(source)
+    return _native.Task.of_source(source, settings)
 
 
 def open_model(model: Any, rewards: Any, settings: Texts) -> _native.Task:
@@ -62,3 +79,16 @@ def open_model(model: Any, rewards: Any, settings: Texts) -> _native.Task:
         table = _gym_model.table_of(source.env)
         return _native.Task.of_table(source.name, source.codec, table, settings)
     return _native.Task.of_table(name, Codec.of(table.states, table.actions), table, settings)
+
+
+def require_ray() -> None:
+    if importlib.util.find_spec("ray") is None:
+        raise InputError("Ray is not installed: pip install ray")
+
+
+def _with_workers(source: "Source", settings: Texts) -> "Source":
+    if "workers" in settings:
+        from . import _workers
+
+        _workers.spread(source, settings)
+    return source

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "api/sweep.hpp"
 #include "core/fail.hpp"
 #include "core/streams.hpp"
 #include "qlearn/verbs.hpp"
@@ -122,6 +123,7 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
     refuse("the run in {} is on {}, not {}", *settings.out, resumed->world, spec.name);
   }
   Settings given = resumed ? resumed->settings : settings;
+  api::check_is_for_one_run(spec, given);
   std::optional<Run> earlier;
   if (given.init_from && !(resumed && run::has_checkpoint(*given.out))) {
     earlier = load(*given.init_from);

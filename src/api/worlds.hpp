@@ -6,6 +6,7 @@
 
 #include "qlearn/run.hpp"
 #include "qlearn/world.hpp"
+#include "run/pool.hpp"
 
 namespace qlearn::api {
 
@@ -17,6 +18,10 @@ struct Hooks {
       find_world;
   /// A log in a format that only the host reads, as CSV; nothing for any other name.
   std::function<std::optional<std::string>(std::string_view name)> read_log;
+  /// Where many runs are trained: in a pool of the host's, or in the `threads` on offer.
+  std::function<std::unique_ptr<run::Pool>(const Settings& plan,
+                                           std::unique_ptr<run::Pool> threads)>
+      open_pool;
 };
 
 /// A file's world is named by its absolute path, so that a run can open it again from anywhere.

@@ -27,6 +27,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder)
 }
 
 FolderLock::~FolderLock() {
+  flock(descriptor_, LOCK_UN);  // Closing alone would leave the lock with any forked workers.
   close(descriptor_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <ostream>
+#include <string_view>
 
 #include "qlearn/results.hpp"
 
@@ -16,7 +17,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void show(const Progress& progress);
+  void show(const Progress& progress, std::string_view unit = "steps");
 
  private:
   std::ostream& stream_;

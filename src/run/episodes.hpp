@@ -19,7 +19,7 @@ class Episodes {
     int lane;
     double total_reward;
     std::int64_t length;
-    End end;
+    End end;  ///< End::restarted if the world lost the episode.
   };
 
   /// A `time_limit` of 0 means none.
@@ -46,7 +46,11 @@ class Episodes {
     for_each_ended(outcomes_.ends.data(), {0, lanes()}, [&](int lane) {
       const End end = outcomes_.ends[lane];
       const double total_reward = std::exchange(returns_[lane], 0);
-      if (end == End::restarted) return;
+      if (end == End::restarted) {
+        if (age(lane) > 0) finish(Finished{lane, total_reward, age(lane) - 1, end});
+        began_[lane] = clock_.round;
+        return;
+      }
       finish(Finished{lane, total_reward, age(lane), end});
       began_[lane] = clock_.round + (restarts_by_stepping_ ? 1 : 0);
       world_->reset(lane, now_);

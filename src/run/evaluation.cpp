@@ -120,7 +120,7 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
         options.recorder->add(games.transitions(), {lane, lane + 1});
     }
     games.move_on([&](const Episodes::Finished& episode) {
-      if (left[episode.lane]-- <= 0) return;
+      if (episode.end == End::restarted || left[episode.lane]-- <= 0) return;
       const Notes& noted = notes[episode.lane];
       noted.unseen&& noted.guessed ? tally.add({}, {.unseen = true}) : tally.add(episode, noted);
     });

@@ -10,9 +10,9 @@
 namespace qlearn::run {
 
 bool may_change_on_resume(const Field& field) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"steps", "episodes", "stop_at", "eval_episodes",
-                                       "checkpoint_every", "out", "resume", "record"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"steps", "episodes", "stop_at", "eval_episodes", "checkpoint_every", "out", "resume",
+       "record", "threads", "ray"});
   return std::ranges::find(names, field.name) != names.end();
 }
 

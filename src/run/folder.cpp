@@ -26,11 +26,6 @@ bool create(const fs::path& path) {
   return is_new;
 }
 
-fs::path created(fs::path path) {
-  create(path);
-  return path;
-}
-
 /// A write that was cut off leaves a partial file, which holds nothing of worth.
 bool holds_anything(const fs::path& folder) {
   return std::ranges::any_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
@@ -39,6 +34,11 @@ bool holds_anything(const fs::path& folder) {
 }
 
 }  // namespace
+
+fs::path created(fs::path folder) {
+  create(folder);
+  return folder;
+}
 
 void check_is_vacant(const fs::path& folder) {
   std::error_code unreadable;
@@ -57,6 +57,8 @@ void Folder::write_settings(const Run& run) const {
   file.settings.out = std::nullopt;
   file.settings.resume = std::nullopt;
   file.settings.record = std::nullopt;
+  file.settings.threads = std::nullopt;
+  file.settings.ray = std::nullopt;
   io::write_file(path_ / settings_name, file.toml());
 }
 
@@ -119,6 +121,8 @@ Run read_run(const fs::path& folder) {
       refuse("the run in {} has saved no policy yet. Let it go on, or continue it with --resume",
              folder.string());
     }
+    if (fs::exists(folder / sweep_plan_name))
+      refuse("{} holds many runs. Name one of the folders in it", folder.string());
     refuse("{} is not a run folder: it has no {}", folder.string(), policy_name);
   }
   // The policy comes first, because it is the file that tells a newer format by its version.

@@ -12,6 +12,9 @@
 
 namespace qlearn::run {
 
+/// The file that marks a folder of many runs.
+inline constexpr std::string_view sweep_plan_name = "sweep.toml";
+
 /// A run folder that this process alone may write.
 class Folder {
  public:
@@ -33,6 +36,9 @@ class Folder {
   std::filesystem::path path_;
   io::FolderLock lock_;
 };
+
+/// Makes the folder, unless it is there.
+std::filesystem::path created(std::filesystem::path folder);
 
 /// Refuses a folder that holds anything.
 void check_is_vacant(const std::filesystem::path& folder);

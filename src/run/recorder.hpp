@@ -20,6 +20,9 @@ class Recorder {
   void add(const Transitions& transitions, Lanes lanes);
   /// Every lane's next transition begins an episode.
   void restart() { episodes_.clear(); }
+  void restart(int lane) {
+    if (lane < std::ssize(episodes_)) episodes_[lane] = 0;
+  }
 
  private:
   void append(Observation observation);

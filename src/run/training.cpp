@@ -48,6 +48,10 @@ void Training::take_round(std::int64_t most_steps) {
   }
 
   episodes_.move_on([&](const Episodes::Finished& episode) {
+    if (episode.end == End::restarted) {
+      learner_->abandon(episode.lane);
+      if (recorder_ != nullptr) recorder_->restart(episode.lane);
+    }
     if (episode.lane >= lane - 1 && most_steps == 0) return;
     ++totals_.episodes;
     totals_.episode_steps += episode.length;
