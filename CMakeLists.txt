@@ -34,11 +34,12 @@ target_compile_features(qlearn PUBLIC cxx_std_20)
 target_compile_definitions(qlearn PRIVATE QLEARN_VERSION="${PROJECT_VERSION}")
 target_include_directories(qlearn PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})
+include(cmake/report_page.cmake)
 
 # Code that handles files and text gains nothing from optimising, which would double the build's time.
 set(cold ${sources})
 list(FILTER cold INCLUDE REGEX "/src/(api|present|run|io)/[a-z_]+.cpp$")
-list(FILTER cold EXCLUDE REGEX "/(agent|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|text|training).cpp$")
+list(FILTER cold EXCLUDE REGEX "/(agent|atlas|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|history|text|training|witness).cpp$")
 optimise_less(qlearn -Og ${cold} src/core/field_list.cpp src/core/fields.cpp)
 
 # What the program, the tests and the benchmarks link: the library with its inner headers.

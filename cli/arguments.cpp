@@ -160,6 +160,11 @@ Arguments parse_arguments(std::span<const std::string> words) {
   predict.add_option("FILE", given.file, "A CSV with one state a row")->required();
   predict.add_option("--out", given.out, "A new file (default: stdout)")->type_name("FILE");
 
+  CLI::App& report = add_command("report", "Write one HTML page that shows what was learned");
+  report.add_option("RUN", given.runs, "Run folders, or folders that hold them")->required();
+  report.add_option("--out", given.out, "A new file (default: report.html, then report-2.html...)")
+      ->type_name("FILE");
+
   CLI::App& exporter = add_command("export", "Write a policy as CSV, ONNX or a C header");
   add_run(exporter);
   exporter.add_option("--out", given.out, "A new file")->type_name("FILE")->required();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "qlearn/verbs.hpp"
 
@@ -14,6 +15,7 @@ struct Arguments {
   std::string help;
   std::string world;  ///< Or the log to fit.
   std::string run, file, out;
+  std::vector<std::string> runs;
   Format format = Format::csv;
   std::optional<std::string> state;
   Settings settings;

@@ -32,6 +32,7 @@ Status fit(Call& call);
 Status eval(const Call& call);
 Status show(const Call& call);
 Status predict(const Call& call);
+Status report(const Call& call);
 Status export_policy(const Call& call);
 
 }  // namespace qlearn::cli

@@ -1,5 +1,6 @@
 #include "commands.hpp"
 
+#include <cstdlib>
 #include <iostream>
 
 #include <sys/ioctl.h>
@@ -12,6 +13,11 @@
 namespace qlearn::cli {
 namespace {
 
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 Status dispatch(Call call) {
   const std::string& command = call.given.command;
   if (command == "train") return train(call);
@@ -21,6 +27,7 @@ Status dispatch(Call call) {
   if (command == "eval") return eval(call);
   if (command == "show") return show(call);
   if (command == "predict") return predict(call);
+  if (command == "report") return report(call);
   if (command == "export") return export_policy(call);
   if (command == "list") return call.print(present::catalog_json(), present::catalog_text());
   return call.print("", call.given.help);
@@ -43,7 +50,9 @@ Console Console::standard() {
   winsize size{};
   const bool is_terminal = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0;
   const int columns = size.ws_col > 0 ? size.ws_col : 80;
-  return {std::cout, std::cerr, is_terminal ? columns : 0};
+  const bool colour =
+      isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return {std::cout, std::cerr, is_terminal ? columns : 0, colour};
 }
 
 int run(std::span<const std::string> words, const Console& console, const api::Hooks& hooks) {

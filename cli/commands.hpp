@@ -15,7 +15,8 @@ struct Console {
 
   std::ostream& out;
   std::ostream& err;
-  int columns = 0;  ///< The width of `err`, if it is a terminal.
+  int columns = 0;      ///< The width of `err`, if it is a terminal.
+  bool colour = false;  ///< Whether `out` is a terminal whose user wants colours.
 };
 
 /// Runs one command line, without the program's name, and returns the exit status.

@@ -49,7 +49,7 @@ auto watched(const Console& console, Work work) {
 }
 
 /// The Q table and the arrows, each if it fits on a screen.
-std::string first_look(const Run& run) {
+std::string first_look(const Run& run, const Console& console) {
   const Spaces& spaces = run.policy->spaces();
   const bool table_fits =
       spaces.kind == Spaces::Kind::finite && spaces.states <= 30 && spaces.actions <= 10;
@@ -58,7 +58,7 @@ std::string first_look(const Run& run) {
   const auto model = api::model_of(run);
   const present::Viewer viewer(*run.policy, model.get());
   return (table_fits ? present::q_table(viewer.views(), spaces) + '\n' : "") +
-         (grid_fits ? present::arrows(viewer) + '\n' : "");
+         (grid_fits ? present::arrows(viewer, console.colour) + '\n' : "");
 }
 
 Status train_many(api::Many kind, Call& call) {
@@ -94,8 +94,10 @@ Status train(Call& call) {
   const Run trained = watched(call.console, [&](const Callback& watch) {
     return api::train(call.given.world, call.given.settings, watch, call.hooks);
   });
-  call.print(run::to_json(trained),
-             call.given.json ? "" : first_look(trained) + present::summary(trained));
+  call.print(run::to_json(trained), call.given.json ? ""
+                                                    : present::trace(*trained.result) +
+                                                          first_look(trained, call.console) +
+                                                          present::summary(trained));
   call.warn(trained.result->warnings);
   if (trained.result->stopped != Stopped::interrupted) return done;
   call.console.err << "To go on: qlearn train --resume --out "
@@ -108,8 +110,9 @@ Status solve(Call& call) {
   const WorldSpec world = api::open_world(call.given.world, call.given.settings, call.hooks);
   const DefaultFolder folder(call.given);
   const Solved solved = qlearn::solve(world, call.given.settings);
-  return call.print(run::to_json(solved),
-                    call.given.json ? "" : first_look(solved.run) + present::summary(solved));
+  return call.print(
+      run::to_json(solved),
+      call.given.json ? "" : first_look(solved.run, call.console) + present::summary(solved));
 }
 
 Status fit(Call& call) {
@@ -128,7 +131,7 @@ Status fit(Call& call) {
              call.given.json
                  ? ""
                  : fmt::format("{}\n{}{}Saved in {}\n", present::summary(assessment.log),
-                               first_look(fitted.run),
+                               first_look(fitted.run, call.console),
                                present::summary(assessment, fitted.run.policy->spaces()),
                                *fitted.run.settings.out));
   call.warn(assessment.warnings);

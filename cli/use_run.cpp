@@ -73,7 +73,7 @@ Status show(const Call& call) {
       call.given.state ? std::vector{viewer.view(*call.given.state)} : viewer.views();
   if (call.given.state && !views[0].doubts.empty()) call.warn({{"outside", views[0].doubts}});
   if (call.given.json) return call.print(present::to_json(views, spaces), "");
-  const std::string arrows = call.given.state ? "" : present::arrows(viewer);
+  const std::string arrows = call.given.state ? "" : present::arrows(viewer, call.console.colour);
   return call.print("", present::q_table(views, spaces) + (arrows.empty() ? "" : "\n") + arrows);
 }
 
@@ -103,6 +103,18 @@ Status predict(const Call& call) {
                                  with_commas(count.outside), with_commas(count.rows))}});
   }
   return done;
+}
+
+Status report(const Call& call) {
+  std::vector<Run> runs;
+  for (const std::string& folder : call.given.runs)
+    std::ranges::move(load_all(folder), std::back_inserter(runs));
+  std::string file = call.given.out.empty() ? "report.html" : call.given.out;
+  for (int number = 2; call.given.out.empty() && std::filesystem::exists(file); ++number)
+    file = fmt::format("report-{}.html", number);
+  io::write_new_file(file, [&](std::ostream& out) { out << qlearn::report(runs); });
+  return call.print(fmt::format(R"({{"out":{},"runs":{}}})", present::json_text(file), runs.size()),
+                    fmt::format("Wrote {}\n", file));
 }
 
 Status export_policy(const Call& call) {

@@ -19,6 +19,10 @@ struct Score {
   std::int64_t cut = 0;      ///< Episodes that seemed endless, in a world with no time limit.
   std::int64_t guessed = 0;  ///< Episodes that met a state that the policy does not know.
   std::int64_t unseen = 0;   ///< Episodes cut at a state that a fitted policy has no data on.
+  /// After training: the discounted return, to set beside `value`. The policy's own value stands in
+  /// for the rest of an episode that was cut. The standard error is that of the difference.
+  std::optional<double> earned;
+  double earned_error = 0;
 };
 
 /// A reason not to trust a result, with its evidence and a remedy.
@@ -48,6 +52,8 @@ struct Result {
   /// The exact values of the best policy and of the learned one, where the model is known.
   std::optional<double> optimal_value, policy_value;
   std::vector<Warning> warnings;
+  std::optional<double> threshold;  ///< The mean return at which the task counts as solved.
+  std::vector<std::string> trace;   ///< The arithmetic of the first updates, if that was asked for.
 };
 
 /// A mean from a log, and its 95% interval. Each is absent where the data cannot support it.
@@ -109,6 +115,7 @@ struct Progress {
   double epsilon = 0;
   std::optional<double> train_mean;  ///< Over recent episodes.
   std::optional<double> eval_mean;   ///< At the latest evaluation.
+  std::string new_metrics;  ///< The header of metrics.csv, and its rows since the last call.
 };
 
 enum class Order : std::uint8_t {

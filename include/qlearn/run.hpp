@@ -11,12 +11,20 @@
 
 namespace qlearn {
 
+/// What a report is drawn from, as the files of a run folder hold it. Any may be empty.
+struct Records {
+  std::string result;   ///< result.json
+  std::string metrics;  ///< metrics.csv
+  std::string history;  ///< history.safetensors
+};
+
 /// A policy, and how it came about.
 struct Run {
   std::string world;  ///< The name that opens the world again.
   Settings settings;  ///< With every default filled in. `out` is the run's folder, if it has one.
   std::shared_ptr<const Policy> policy;
   std::optional<Result> result;  ///< Given by `train`.
+  Records records;
 };
 
 /// A run that was planned from a model, not learned.

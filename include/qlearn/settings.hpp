@@ -70,6 +70,7 @@ struct Settings {
   std::optional<std::string> out;
   std::optional<bool> resume;
   std::optional<std::string> init_from, record;
+  std::optional<std::int64_t> trace;
 
   // Many runs, and many processes
   std::optional<std::int64_t> seeds, workers;

@@ -6,7 +6,9 @@
 #include <iosfwd>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "qlearn/log.hpp"
 #include "qlearn/run.hpp"
@@ -44,8 +46,13 @@ Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& set
 /// Writes a run to a folder that is new or empty.
 void save(const Run& run, const std::filesystem::path& folder);
 Run load(const std::filesystem::path& folder);
+/// The runs in a folder and in all folders below it, in the order of their names.
+std::vector<Run> load_all(const std::filesystem::path& folder);
 /// The policy in the bytes of a run's policy.safetensors.
 std::shared_ptr<const Policy> load_policy(std::span<const std::byte> bytes);
+
+/// One HTML page that shows the runs, and needs no other file and no network.
+std::string report(std::span<const Run> runs);
 
 enum class Format : std::uint8_t { csv, onnx, c };
 

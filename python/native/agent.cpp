@@ -1,5 +1,7 @@
 #include "agent.hpp"
 
+#include <array>
+
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -7,6 +9,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "io/files.hpp"
 #include "qlearn/qlearn.hpp"
 #include "reader.hpp"
 #include "worlds.hpp"
@@ -96,6 +99,8 @@ void bind_agent(nb::module_& module) {
       .def("spaces", &Agent::spaces, nb::rv_policy::copy)
       .def("settings", [](const Agent& agent) { return to_texts(agent.settings()); })
       .def("world", [](const Agent& agent) { return agent.run().world; })
+      .def("metrics", [](const Agent& agent) { return agent.run().records.metrics; })
+      .def("page", [](const Agent& agent) { return report(std::array{agent.run()}); })
       .def("learn", &Agent::learn)
       .def("export",
            [](const Agent& agent, Format format, const std::filesystem::path& file) {
@@ -104,6 +109,16 @@ void bind_agent(nb::module_& module) {
       .def("save", [](const Agent& agent, const std::filesystem::path& folder) {
         save(agent.run(), folder);
       });
+
+  module.def("report", [](const nb::list& shown, const std::filesystem::path& file) {
+    std::vector<Run> runs;
+    for (const nb::handle one : shown) {
+      std::ranges::move(nb::isinstance<Agent>(one) ? std::vector{nb::cast<const Agent&>(one).run()}
+                                                   : load_all(nb::cast<std::filesystem::path>(one)),
+                        std::back_inserter(runs));
+    }
+    io::write_new_file(file, [&](std::ostream& out) { out << report(runs); });
+  });
 
   const auto any = nb::arg().none();
   nb::class_<Actor>(module, "Actor")

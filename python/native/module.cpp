@@ -55,7 +55,7 @@ nb::tuple train_task(const Task& task, const nb::dict& texts, nb::handle watch) 
     const nb::gil_scoped_acquire locked;
     return static_cast<Order>(
         nb::cast<int>(watch(now.steps, now.episodes, now.share_done, now.train_seconds, now.epsilon,
-                            now.train_mean, now.eval_mean)));
+                            now.train_mean, now.eval_mean, now.new_metrics)));
   };
   Run run = run_unlocked(task, [&] { return train(task.spec, settings, callback); });
   const std::string json = run::to_json(run);
@@ -101,12 +101,7 @@ nb::list sample(const Task& task, int rounds, std::uint64_t seed) {
   Random random(~seed);
   nb::list rows;
   for (int round = 0; round < rounds; ++round) {
-    for (int lane = 0; lane < games.lanes(); ++lane) {
-      do {
-        games.actions()[lane] = static_cast<Action>(random.below(spaces.actions));
-      } while (!games.now().mask(lane).allows(games.actions()[lane]));
-    }
-    games.step();
+    games.step_at_random(random);
     const auto [from, actions, outcomes] = games.transitions();
     for (int lane = 0; lane < games.lanes(); ++lane) {
       if (outcomes.ends[lane] == End::restarted) continue;

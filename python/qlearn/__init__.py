@@ -12,7 +12,7 @@ from ._errors import Error, InputError, TrustWarning
 from ._fitted import Fitted
 from ._many import Seeds, Sweep
 from ._results import Assessment, Coverage, Doubt, Estimate, Progress, Result, Score
-from ._verbs import fit, load, solve, sweep, train
+from ._verbs import fit, load, report, solve, sweep, train
 
 __version__ = _native.version()
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "TrustWarning",
     "fit",
     "load",
+    "report",
     "solve",
     "sweep",
     "train",

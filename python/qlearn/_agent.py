@@ -1,5 +1,6 @@
 """The agent: a thin layer that turns Python's values into the engine's."""
 
+import html
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._compare import Comparison, Rule
 from ._errors import InputError
+from ._metrics import Metrics, read_metrics
 from ._results import Assessment, Result, Score, read_assessment, read_score, warn_of
 from ._settings import Setting, Texts, from_texts, of_world, to_texts
 from ._spaces import MASK_IN_OBSERVATION, MASK_KEY, Codec
@@ -59,6 +61,19 @@ class Agent:
 
     def __repr__(self) -> str:
         return f"<qlearn.{type(self).__name__} for {self._spaces.describe()}>"
+
+    def _repr_html_(self) -> str:
+        """The report, in a frame that keeps its script and styles away from the notebook's."""
+        return (
+            '<iframe title="qlearn report" sandbox="allow-scripts" '
+            'style="width: 100%; height: 720px; border: 0" '
+            f'srcdoc="{html.escape(self._native.page())}"></iframe>'
+        )
+
+    @property
+    def metrics(self) -> Metrics:
+        """The learning curve of `train`: the columns of metrics.csv, with NaN in their gaps."""
+        return read_metrics(self._native.metrics())
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -54,6 +54,8 @@ class Result(NamedTuple):
     eval: Score
     optimal_value: float | None
     policy_value: float | None
+    threshold: float | None
+    trace: list[str] | None
     warnings: list[Doubt]
 
 

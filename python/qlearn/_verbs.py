@@ -16,6 +16,7 @@ from ._errors import InputError
 from ._fitted import Fitted
 from ._host import Host
 from ._many import Origin, Seeds, Sweep, read_many
+from ._metrics import to_tensorboard
 from ._results import GO_ON, INTERRUPT, STOP, Progress, read_assessment, read_result, warn_of
 from ._settings import Setting, Texts
 from ._tables import open_log
@@ -29,6 +30,7 @@ def train(
     world: "World | None" = None,
     *,
     callback: _Callback | None = None,
+    tensorboard: str | os.PathLike[str] | None = None,
     seeds: None = None,
     **settings: Setting,
 ) -> Agent: ...
@@ -40,6 +42,7 @@ def train(
     world: "World | None" = None,
     *,
     callback: _Callback | None = None,
+    tensorboard: str | os.PathLike[str] | None = None,
     seeds: int | None = None,
     **settings: Setting,
 ) -> Agent | Seeds:
@@ -54,11 +57,12 @@ def train(
             A resumed run knows its own, if that has a name.
         callback: called with the `Progress` about twenty times a second. If it returns False, the
             run stops there.
+        tensorboard: a folder in which TensorBoard can follow the run's metrics.
     """
     texts = _settings.to_texts(settings | {"seeds": seeds})
     if seeds is not None:
-        if callback:
-            raise InputError("a callback watches one run. Leave it or seeds out")
+        if callback or tensorboard:
+            raise InputError("callback and tensorboard watch one run. Leave them or seeds out")
         many = cast(Seeds, _train_many(world, texts, varies=False))
         warn_of(many.warnings)
         return many
@@ -78,16 +82,21 @@ def train(
     task = open_task(world, stored[1] | place if stored else texts)
 
     def watch(*fields: Any) -> int:
+        write_metrics(fields[-1])
         if interrupted.is_set():
             return INTERRUPT
-        answer = callback(Progress(*fields)) if callback else None
+        answer = callback(Progress(*fields[:-1])) if callback else None
         return GO_ON if answer is None or answer else STOP
 
     interrupted = threading.Event()
-    with _deferring_ctrl_c(interrupted) if "out" in texts else contextlib.nullcontext():
-        native, report = _native.train(task, texts, watch)
+    with (
+        to_tensorboard(tensorboard) as write_metrics,
+        _deferring_ctrl_c(interrupted) if "out" in texts else contextlib.nullcontext(),
+    ):
+        native, result = _native.train(task, texts, watch)
+        write_metrics(native.metrics())
     agent = Agent._of(native, world)
-    agent.result = read_result(report)
+    agent.result = read_result(result)
     warn_of(agent.result.warnings)
     return agent
 
@@ -174,11 +183,11 @@ def _train_many(world: "World | None", texts: Texts, *, varies: bool) -> Seeds |
         contextlib.closing(Host(world)) as host,
         _deferring_ctrl_c(interrupted),
     ):
-        report, text = _native.train_many(
+        result, text = _native.train_many(
             varies, host.world_name, texts, host, lambda: not interrupted.is_set()
         )
     text = text.removesuffix(f"Saved in {scratch.path}\n" if scratch else "").rstrip()
-    return read_many(report, text, Origin(world, scratch))
+    return read_many(result, text, Origin(world, scratch))
 
 
 class _Scratch:
@@ -187,6 +196,12 @@ class _Scratch:
     def __init__(self) -> None:
         self.path = tempfile.mkdtemp(prefix="qlearn-")
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+def report(*runs: Agent | str | os.PathLike[str], out: str | os.PathLike[str]) -> None:
+    """Writes one HTML page to the new file `out`.
+
+    Each of `runs` is an agent, a run folder, or a folder that holds run folders.
+    """
+    _native.report([run._native if isinstance(run, Agent) else os.fspath(run) for run in runs], out)
 
 
 @contextlib.contextmanager

@@ -38,6 +38,7 @@ void check_is_for_learning(const Settings& settings) {
 Settings going_on(Settings settings, const Settings& changes) {
   settings.algo = settings.algo.value_or(Algo::q);
   settings.envs = std::max(settings.envs.value_or(0), usual_streams);
+  settings.trace = std::nullopt;
   if (settings.epsilon) settings.epsilon = settings.epsilon->to;
   if (changes.explore || changes.epsilon || changes.boltzmann_k) {
     settings.explore = std::nullopt;
@@ -189,7 +190,7 @@ std::shared_ptr<const Policy> Agent::policy() const {
 }
 
 Run Agent::run() const {
-  return {run_.world, run_.settings, policy(), run_.policy ? run_.result : std::nullopt};
+  return run_.policy ? run_ : Run{run_.world, run_.settings, policy()};
 }
 
 }  // namespace qlearn

@@ -1,8 +1,10 @@
 #include "present/export.hpp"
 
 #include "api/worlds.hpp"
+#include "core/fail.hpp"
 #include "io/files.hpp"
 #include "present/predict.hpp"
+#include "present/report.hpp"
 #include "qlearn/verbs.hpp"
 
 namespace qlearn {
@@ -18,6 +20,11 @@ void export_policy(const Run& run, Format format, const std::filesystem::path& f
         return present::write_c_header(*run.policy, file.stem().string(), out);
     }
   });
+}
+
+std::string report(std::span<const Run> runs) {
+  if (runs.empty()) refuse("a report needs at least one run");
+  return present::report(runs, api::model_of);
 }
 
 Predicted predict(const Run& run, const std::filesystem::path& states, std::ostream& out) {

@@ -63,12 +63,9 @@ Fitted fit(const LogSource& log, const Settings& settings, const Callback& callb
   for (const Field& field : fields()) {
     if (!api::is_for_fit(field)) field.clear(fitted.run.settings);
   }
-  if (given.out && fitted.run.policy) {
-    const run::Folder folder(*given.out, run::Folder::Use::create);
-    folder.write_settings(fitted.run);
-    folder.write_policy(*fitted.run.policy);
-    folder.write_result(run::to_json(fitted));
-  }
+  if (!fitted.run.policy) return fitted;
+  fitted.run.records.result = run::to_json(fitted) + '\n';
+  if (given.out) save(fitted.run, *given.out);
   return fitted;
 }
 

@@ -6,13 +6,13 @@
 #include "core/fail.hpp"
 #include "core/streams.hpp"
 #include "qlearn/verbs.hpp"
+#include "run/diagnosis.hpp"
 #include "run/evaluation.hpp"
 #include "run/exact.hpp"
 #include "run/fingerprint.hpp"
 #include "run/learners.hpp"
 #include "run/loop.hpp"
 #include "run/result_json.hpp"
-#include "run/warnings.hpp"
 
 namespace qlearn {
 namespace {
@@ -54,6 +54,9 @@ Settings choose_for(const WorldSpec& world, Settings given) {
            *given.envs);
   }
   if (world.fixed_lanes > 0) given.envs = world.fixed_lanes;
+  if (given.trace > 0 && given.envs > 1)
+    refuse("trace follows one episode at a time, so envs cannot be {}", *given.envs);
+  if (given.trace > 0) given.envs = 1;
   if (world.one_copy && world.fixed_lanes > 1) {
     if (given.eval_every.value_or(0) > 0 || given.stop_at) {
       refuse(
@@ -97,17 +100,18 @@ void check_numbers_alike(const Spaces& own, const WorldSpec& world) {
   }
 }
 
-void score(Run& trained, const WorldSpec& world) {
+void score(Run& trained, const WorldSpec& world, const run::Evidence& evidence) {
   Result& result = *trained.result;
   const Settings& settings = trained.settings;
   result.eval = run::play(*trained.policy, world, *settings.eval_episodes,
-                          stream_seed(*settings.seed, Stream::final_evaluation));
+                          stream_seed(*settings.seed, Stream::final_evaluation), {},
+                          {.gamma = settings.gamma});
   result.value =
       world.model ? run::learned_start_value(*trained.policy, *world.model) : result.eval->value;
   if (result.optimal_value)
     result.policy_value = run::true_start_value(*trained.policy, *world.model, *settings.gamma);
   if (!result.policy_value) result.optimal_value.reset();
-  for (Warning& doubt : run::doubts_about(result, world, settings))
+  for (Warning& doubt : run::diagnose(trained, world, evidence))
     result.warnings.push_back(std::move(doubt));
 }
 
@@ -145,15 +149,19 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
     folder.emplace(*chosen.out, resumed ? run::Folder::Use::resume : run::Folder::Use::create);
   run::Loop loop(world, chosen, std::move(learner), folder ? &*folder : nullptr);
   if (resumed) loop.resume();
+  run::Evidence evidence;
   run::with_recorder(chosen.record, world.spaces, [&](run::Recorder* recorder) {
     if (folder) folder->write_settings(trained);
-    auto [policy, result] = loop.run(callback, recorder);
-    trained.policy = std::move(policy);
-    trained.result = std::move(result);
+    run::Loop::Outcome outcome = loop.run(callback, recorder);
+    trained.policy = std::move(outcome.policy);
+    trained.result = std::move(outcome.result);
+    trained.records = std::move(outcome.records);
+    evidence = outcome.evidence;
   });
   trained.result->optimal_value = optimal_value;
-  if (trained.result->stopped != Stopped::interrupted) score(trained, world);
-  if (folder) folder->write_result(run::to_json(trained));
+  if (trained.result->stopped != Stopped::interrupted) score(trained, world, evidence);
+  trained.records.result = run::to_json(trained) + '\n';
+  if (folder) folder->write_records({.result = trained.records.result});
   return trained;
 }
 

@@ -56,12 +56,8 @@ Solved solve(const WorldSpec& world, const Settings& settings, const std::functi
       solution.error_bound,
       std::move(solution.values),
       std::move(solution.q)};
-  if (settings.out) {
-    const run::Folder folder(*settings.out, run::Folder::Use::create);
-    folder.write_settings(solved.run);
-    folder.write_policy(*solved.run.policy);
-    folder.write_result(run::to_json(solved));
-  }
+  solved.run.records.result = run::to_json(solved) + '\n';
+  if (settings.out) save(solved.run, *settings.out);
   return solved;
 }
 
@@ -88,14 +84,18 @@ Score evaluate(const Policy& policy, const WorldSpec& world, const Settings& set
 }
 
 void save(const Run& run, const std::filesystem::path& folder) {
-  const run::Folder files(folder, run::Folder::Use::create);
-  files.write_settings(run);
-  files.write_policy(*run.policy);
-  if (run.result) files.write_result(run::to_json(run));
+  run::Folder(folder, run::Folder::Use::create).write(run);
 }
 
 Run load(const std::filesystem::path& folder) {
   return run::read_run(folder);
+}
+
+std::vector<Run> load_all(const std::filesystem::path& folder) {
+  std::vector<Run> runs;
+  for (const auto& found : run::find_runs(folder)) runs.push_back(load(found));
+  if (runs.empty()) runs.push_back(load(folder));  // This says what the folder lacks.
+  return runs;
 }
 
 std::shared_ptr<const Policy> load_policy(std::span<const std::byte> bytes) {

@@ -85,6 +85,9 @@ constexpr auto field_list = std::to_array<Field>({
      "Step a slow Python environment in this many processes", "", {1, 4096}},
     {"ray", &Settings::ray, run,
      "Put the runs or the workers on Ray: local, auto, or a cluster's HOST:PORT"},
+    {"trace", &Settings::trace, run,
+     "Play one episode at a time, and print the arithmetic of this many first updates", "",
+     {0, 1e6}, only(Algo::q, Algo::double_q, Algo::sarsa, Algo::expected_sarsa)},
 
     {"explore", &Settings::explore, exploring,
      "How to explore: auto, epsilon, boltzmann, random, greedy or ucb"},

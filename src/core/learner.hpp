@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/tensor.hpp"
 #include "qlearn/archive.hpp"
@@ -36,6 +38,7 @@ struct LearnerStats {
   std::int64_t updates = 0;
   double epsilon = 0;   ///< The present chance of acting at random.
   double td_error = 0;  ///< The mean size of recent TD errors.
+  double varied = 0;  ///< Of a table: the share of steps that went otherwise than their first try.
 };
 
 /// Turns transitions into a policy. It owns no world, so one learner serves the run loop and a
@@ -66,6 +69,8 @@ class Learner {
   virtual LearnerStats stats() const = 0;
   /// Whether the learner's own experience shows that more steps would change little.
   virtual bool converged() const { return false; }
+  /// The arithmetic of the first updates, one line each, as the setting `trace` asks.
+  virtual std::vector<std::string> trace() const { return {}; }
 
   virtual void keep(Archive& archive) = 0;
 };

@@ -15,6 +15,7 @@ enum class Stream : std::uint8_t {
   planning,
   scheduled_evaluation,
   final_evaluation,
+  diagnosis,
 };
 
 inline std::uint64_t stream_seed(std::int64_t seed, Stream stream, std::uint64_t index = 0) {

@@ -53,6 +53,39 @@ std::string in_columns(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
+/// Background colours for a range of values, from the 256 that every colour terminal has.
+struct Shades {
+  static constexpr std::array dark_to_light{53, 54, 60, 24, 30, 36, 71, 113, 149, 227};
+  static constexpr int count = dark_to_light.size();
+
+  /// Nothing if the policy acts nowhere.
+  static std::optional<Shades> of(const Viewer& viewer) {
+    std::vector<float> values;
+    for (const State state : viewer.states()) values.push_back(*viewer.view(state).value);
+    if (values.empty()) return std::nullopt;
+    return Shades{std::ranges::min(values), std::ranges::max(values)};
+  }
+
+  static std::string in_shade(std::string_view text, int shade) {
+    constexpr int white = 231, black = 16;
+    return fmt::format("\033[48;5;{};38;5;{}m{}\033[0m", dark_to_light.at(shade),
+                       shade < count / 2 ? white : black, text);
+  }
+
+  std::string paint(std::string_view text, double value) const {
+    const double share = (value - low) / (high - low);
+    return in_shade(text, share > 0 ? std::min(static_cast<int>(share * count), count - 1) : 0);
+  }
+
+  std::string legend() const {
+    std::string ramp;
+    for (int shade = 0; shade < count; ++shade) ramp += in_shade(" ", shade);
+    return fmt::format("value {:.4g} {} {:.4g}\n", low, ramp, high);
+  }
+
+  double low, high;
+};
+
 std::string_view in_words(Stopped stopped) {
   constexpr std::array words{"took the steps asked for",
                              "played the episodes asked for",
@@ -87,17 +120,28 @@ std::string q_table(const std::vector<StateView>& views, const Spaces& spaces) {
   return in_columns(rows);
 }
 
-std::string arrows(const Viewer& viewer) {
+std::string arrows(const Viewer& viewer, bool in_colour) {
   if (!viewer.spaces().grid) return "";
   const Grid& grid = *viewer.spaces().grid;
   const std::string_view gap = grid.columns <= 60 ? " " : "";
+  const auto shades = in_colour ? Shades::of(viewer) : std::nullopt;
   std::string text;
   for (State state = 0; state < grid.cells.size(); ++state) {
-    const auto action = viewer.view(state).action;
-    text += action ? std::string(arrow(grid, *action)) : printable({grid.cells[state]});
-    text += (state + 1) % grid.columns == 0 ? "\n" : gap;
+    const StateView view = viewer.view(state);
+    const bool ends_row = (state + 1) % grid.columns == 0;
+    std::string cell =
+        view.action ? std::string(arrow(grid, *view.action)) : printable({grid.cells[state]});
+    if (shades || !ends_row) cell += gap;
+    text += shades && view.action ? shades->paint(cell, *view.value) : cell;
+    if (ends_row) text += '\n';
   }
-  return text;
+  return shades ? text + shades->legend() : text;
+}
+
+std::string trace(const Result& result) {
+  std::string text;
+  for (const std::string& line : result.trace) text += printable(line) + '\n';
+  return text.empty() ? text : text + '\n';
 }
 
 std::string summary(const Score& score) {

@@ -11,8 +11,11 @@ namespace qlearn::present {
 /// A row for each state, and a column for each action.
 std::string q_table(const std::vector<StateView>& views, const Spaces& spaces);
 
-/// The policy as arrows on its grid; empty if the world is not one.
-std::string arrows(const Viewer& viewer);
+/// The policy as arrows on its grid; empty if the world is not one. Colours show the values.
+std::string arrows(const Viewer& viewer, bool in_colour);
+
+/// A line for each traced update, and then a blank one; empty if none was traced.
+std::string trace(const Result& result);
 
 std::string summary(const Score& score);
 std::string summary(const Run& trained);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rules/explore.hpp"
+
 namespace qlearn::run {
 
 Episodes::Episodes(const WorldSpec& spec, int lanes, std::uint64_t seed, std::int64_t time_limit)
@@ -29,6 +31,15 @@ void Episodes::step() {
   for (std::size_t lane = 0; lane < returns_.size(); ++lane)
     returns_[lane] += outcomes_.rewards[lane];
   if (++clock_.round >= clock_.first_deadline && time_limit_ > 0) apply_time_limit();
+}
+
+void Episodes::step_at_random(Random& random) {
+  for (int lane = 0; lane < lanes(); ++lane) {
+    actions_[lane] = rules::pick_among(
+        now_.actions, rules::Draw::from(random.bits()).pick,
+        [&](Action action) { return now_.mask(lane).allows(action); }, 0);
+  }
+  step();
 }
 
 void Episodes::apply_time_limit() {

@@ -7,6 +7,7 @@
 
 #include "core/ends.hpp"
 #include "core/learner.hpp"
+#include "qlearn/random.hpp"
 #include "qlearn/world.hpp"
 
 namespace qlearn::run {
@@ -34,6 +35,8 @@ class Episodes {
   bool restarts_by_stepping() const { return restarts_by_stepping_; }
 
   void step();
+  /// Fills `actions()` with allowed ones, drawn evenly, and steps.
+  void step_at_random(Random& random);
   /// Cuts the lane's episode at the step just taken.
   void cut(int lane) {
     if (outcomes_.ends[lane] == End::none) outcomes_.ends[lane] = End::truncated;

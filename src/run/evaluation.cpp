@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/statistics.hpp"
+#include "rules/row.hpp"
 #include "run/episodes.hpp"
 
 namespace qlearn::run {
@@ -40,6 +41,7 @@ class EndlessEpisodes {
 struct Notes {
   float expected = 0;
   bool guessed = false, cut = false, unseen = false;
+  double earned = 0, discount = 1;
 };
 
 /// Builds a score one episode at a time.
@@ -52,12 +54,13 @@ class Tally {
     returns_.add(episode.total_reward);
     score_.length += static_cast<double>(episode.length);
     score_.value += notes.expected;
+    surprises_.add(notes.earned - notes.expected);
     score_.guessed += notes.guessed ? 1 : 0;
     score_.unseen += notes.unseen ? 1 : 0;
     score_.cut += notes.cut ? 1 : 0;
   }
 
-  Score score() const {
+  Score score(bool with_earnings) const {
     Score score = score_;
     const auto count = static_cast<double>(score.episodes);
     score.length /= count;
@@ -66,12 +69,16 @@ class Tally {
     score.standard_error = returns_.standard_error();
     score.low = score.mean - student_t_95(score.episodes) * score.standard_error;
     score.high = score.mean + student_t_95(score.episodes) * score.standard_error;
+    if (with_earnings) {
+      score.earned = score.value + surprises_.value();
+      score.earned_error = surprises_.standard_error();
+    }
     return score;
   }
 
  private:
   Score score_;
-  Mean returns_;
+  Mean returns_, surprises_;
 };
 
 }  // namespace
@@ -115,6 +122,14 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
         games.cut(lane);
         notes[lane].cut = true;
       }
+      if (Notes& noted = notes[lane]; options.gamma) {
+        noted.earned += noted.discount * outcomes.rewards[lane];
+        noted.discount *= *options.gamma;
+        if (outcomes.ends[lane] == End::truncated) {
+          policy.q_values(outcomes.next[lane], q);
+          noted.earned += noted.discount * rules::best_value({q}, outcomes.next.mask(lane));
+        }
+      }
       const bool counts = left[lane] > 0 && outcomes.ends[lane] != End::restarted && !never_began;
       if (options.recorder != nullptr && counts)
         options.recorder->add(games.transitions(), {lane, lane + 1});
@@ -125,7 +140,7 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
       noted.unseen&& noted.guessed ? tally.add({}, {.unseen = true}) : tally.add(episode, noted);
     });
   }
-  return tally.score();
+  return tally.score(options.gamma.has_value());
 }
 
 }  // namespace qlearn::run

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "qlearn/policy.hpp"
@@ -14,6 +15,7 @@ namespace qlearn::run {
 struct PlayOptions {
   bool stops_at_unknown = false;  ///< Cut an episode, and do not guess, at a state with no data.
   Recorder* recorder = nullptr;
+  std::optional<double> gamma;  ///< The policy's own. With it, the score has `earned`.
 };
 
 /// Plays greedy episodes in a world of their own. `poll` is called every few hundred steps.

@@ -1,7 +1,9 @@
 #include "run/folder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <cstring>
 
 #include "core/fail.hpp"
 #include "core/memory.hpp"
@@ -17,6 +19,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view settings_name = "settings.toml";
 constexpr std::string_view policy_name = "policy.safetensors";
 constexpr std::string_view checkpoint_name = "checkpoint.safetensors";
+constexpr std::array record_files{std::pair{"metrics.csv", &Records::metrics},
+                                  std::pair{"history.safetensors", &Records::history},
+                                  std::pair{"result.json", &Records::result}};
 
 /// False if it was there already.
 bool create(const fs::path& path) {
@@ -69,12 +74,16 @@ void Folder::write_policy(const Policy& policy) const {
   io::write_file(path_ / policy_name, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-void Folder::write_metrics(std::string_view csv) const {
-  io::write_file(path_ / "metrics.csv", csv);
+void Folder::write_records(const Records& records) const {
+  for (const auto& [name, content] : record_files) {
+    if (!(records.*content).empty()) io::write_file(path_ / name, records.*content);
+  }
 }
 
-void Folder::write_result(std::string_view json) const {
-  io::write_file(path_ / "result.json", std::string(json) + '\n');
+void Folder::write(const Run& run) const {
+  write_settings(run);
+  write_policy(*run.policy);
+  write_records(run.records);
 }
 
 void Folder::write_checkpoint(const Archive& archive) const {
@@ -130,7 +139,25 @@ Run read_run(const fs::path& folder) {
   auto policy = parse_policy(std::as_bytes(std::span(content)), path.string());
   auto [world, settings] = SettingsFile::read(folder / settings_name);
   settings.out = folder.string();
-  return {std::move(world), std::move(settings), std::move(policy)};
+  Run run{std::move(world), std::move(settings), std::move(policy)};
+  for (const auto& [name, record] : record_files) {
+    if (fs::exists(folder / name))
+      run.records.*record = io::read_file(folder / name, memory_at_hand());
+  }
+  return run;
+}
+
+std::vector<fs::path> find_runs(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code no_folder;
+  for (const fs::path& path : fs::recursive_directory_iterator(
+           folder, fs::directory_options::skip_permission_denied, no_folder)) {
+    if (path.filename() == policy_name) found.push_back(path.parent_path());
+  }
+  std::ranges::sort(found, [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return found;
 }
 
 fs::path new_folder(const fs::path& parent, std::string_view world) {

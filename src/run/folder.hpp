@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "io/folder_lock.hpp"
 #include "qlearn/archive.hpp"
@@ -25,8 +26,10 @@ class Folder {
 
   void write_settings(const Run& run) const;
   void write_policy(const Policy& policy) const;
-  void write_metrics(std::string_view csv) const;
-  void write_result(std::string_view json) const;
+  /// Writes those that are not empty.
+  void write_records(const Records& records) const;
+  /// All three.
+  void write(const Run& run) const;
 
   void write_checkpoint(const Archive& archive) const;
   /// Calls `restore` with the checkpoint, if there is one.
@@ -47,6 +50,8 @@ void check_is_vacant(const std::filesystem::path& folder);
 std::optional<SettingsFile> stored_settings(const std::filesystem::path& folder);
 bool has_checkpoint(const std::filesystem::path& folder);
 Run read_run(const std::filesystem::path& folder);
+/// The folder itself and those below it, as far as they hold a policy. `run-2` precedes `run-10`.
+std::vector<std::filesystem::path> find_runs(const std::filesystem::path& folder);
 
 /// Creates the first free one of `parent/WORLD-1`, `parent/WORLD-2` and so on.
 std::filesystem::path new_folder(const std::filesystem::path& parent, std::string_view world);

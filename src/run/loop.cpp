@@ -1,6 +1,7 @@
 #include "run/loop.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fields.hpp"
 #include "core/text.hpp"
@@ -42,12 +43,14 @@ Loop::Loop(const WorldSpec& world, const Settings& chosen, std::unique_ptr<Learn
       last_step_(last_step_of(world, chosen)),
       training_(world, chosen, std::move(learner)),
       judge_(world, chosen, bar_of(world, chosen)),
+      history_(world),
       fingerprint_(folder == nullptr ? 0 : fingerprint_of(world, chosen)) {}
 
 Stopped Loop::train(const Callback& callback) {
   auto saved_at = Clock::now();
   auto reported_at = saved_at;
   while (true) {
+    history_.record_if_due(training_.learner(), training_.totals().steps);
     if (const auto reason = reason_to_stop()) return *reason;
     train_chunk();
     const std::int64_t steps = training_.totals().steps;
@@ -89,8 +92,10 @@ Loop::Outcome Loop::run(const Callback& callback, Recorder* recorder) {
   auto kept = policy();
   save_policy(*kept);
 
-  Result result{totals.steps, totals.episodes, training_.learner().stats().updates, train_seconds_,
-                stopped};
+  const Learner& learner = training_.learner();
+  Result result{totals.steps, totals.episodes, learner.stats().updates, train_seconds_, stopped};
+  result.threshold = settings_.stop_at ? settings_.stop_at : world_.traits.reward_threshold;
+  result.trace = learner.trace();
   if (totals.episodes > 0)
     result.train_mean = totals.episode_rewards / static_cast<double>(totals.episodes);
   if (lost_episodes_) {
@@ -99,7 +104,10 @@ Loop::Outcome Loop::run(const Callback& callback, Recorder* recorder) {
          "This world cannot be saved, so its episodes started anew on resuming. "
          "The result may differ a little from an unbroken run's."});
   }
-  return {std::move(kept), std::move(result)};
+  return {std::move(kept),
+          std::move(result),
+          records(),
+          {totals, training_.witness().seen(), learner.stats(), learner.converged()}};
 }
 
 std::optional<Stopped> Loop::reason_to_stop() const {
@@ -114,10 +122,11 @@ std::optional<Stopped> Loop::reason_to_stop() const {
 
 void Loop::train_chunk() {
   const Totals before = training_.totals();
-  Training::Until until{.steps = std::min({before.steps + chunk_steps_, metrics_.next_due(),
-                                           last_step_ - training_.lanes() + 1}),
-                        .episodes = settings_.episodes.value_or(INT64_MAX),
-                        .converged = stops_by_itself_};
+  Training::Until until{
+      .steps = std::min({before.steps + chunk_steps_, metrics_.next_due(), history_.next_due(),
+                         last_step_ - training_.lanes() + 1}),
+      .episodes = settings_.episodes.value_or(INT64_MAX),
+      .converged = stops_by_itself_};
   if (before.steps < judge_.next_due()) {
     until.steps = std::min(until.steps, judge_.next_due());
   } else {
@@ -145,14 +154,15 @@ std::shared_ptr<const StoredPolicy> Loop::policy() const {
   return takes_best ? judge_.best() : training_.learner().policy();
 }
 
-Progress Loop::progress() const {
+Progress Loop::progress() {
   const Totals& totals = training_.totals();
   Progress now{.steps = totals.steps,
                .episodes = totals.episodes,
                .train_seconds = train_seconds_,
                .epsilon = training_.learner().stats().epsilon,
                .train_mean = metrics_.train_mean(),
-               .eval_mean = metrics_.eval_mean()};
+               .eval_mean = metrics_.eval_mean(),
+               .new_metrics = metrics_.csv(std::exchange(reported_rows_, metrics_.rows()))};
   if (!stops_by_itself_) {
     now.share_done = std::max(static_cast<double>(totals.steps) / static_cast<double>(last_step_),
                               static_cast<double>(totals.episodes) /
@@ -173,7 +183,7 @@ void Loop::save_checkpoint() {
 void Loop::save_policy(const Policy& policy) const {
   if (folder_ == nullptr) return;
   folder_->write_policy(policy);
-  folder_->write_metrics(metrics_.csv());
+  folder_->write_records(records());
 }
 
 void Loop::resume() {
@@ -193,6 +203,7 @@ void Loop::keep(Archive& archive) {
   lost_episodes_ |= !training_.keep(archive) && archive.restoring();
   archive.part("judge", judge_);
   archive.part("metrics", metrics_);
+  archive.part("history", history_);
 }
 
 }  // namespace qlearn::run

@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "qlearn/results.hpp"
+#include "run/diagnosis.hpp"
 #include "run/folder.hpp"
+#include "run/history.hpp"
 #include "run/judge.hpp"
 #include "run/metrics.hpp"
 #include "run/training.hpp"
@@ -26,7 +28,9 @@ class Loop {
 
   struct Outcome {
     std::shared_ptr<const StoredPolicy> policy;
-    Result result;  ///< Not yet scored.
+    Result result;    ///< Not yet scored.
+    Records records;  ///< All but the result.
+    Evidence evidence;
   };
   /// Trains until there is a reason to stop. If that is an error, the best policy so far is saved.
   Outcome run(const Callback& callback, Recorder* recorder = nullptr);
@@ -40,7 +44,10 @@ class Loop {
   std::shared_ptr<const StoredPolicy> policy() const;
   void train_chunk();
   void evaluate();
-  Progress progress() const;
+  Progress progress();
+  Records records() const {
+    return {.metrics = metrics_.csv(), .history = history_.frames().bytes()};
+  }
   void save_checkpoint();
   void save_policy(const Policy& policy) const;
   void keep(Archive& archive);
@@ -53,10 +60,12 @@ class Loop {
   Training training_;
   Judge judge_;
   Metrics metrics_;
+  History history_;
 
   std::uint64_t fingerprint_;
   double train_seconds_ = 0;
   std::int64_t chunk_steps_ = 1;
+  std::size_t reported_rows_ = 0;
   bool lost_episodes_ = false;
 };
 

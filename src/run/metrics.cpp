@@ -10,7 +10,7 @@ namespace qlearn::run {
 namespace {
 
 std::string cell(double number) {
-  return std::isnan(number) ? "" : fmt::format("{:.6g}", number);
+  return std::isfinite(number) ? fmt::format("{:.6g}", number) : "";
 }
 
 }  // namespace
@@ -18,7 +18,8 @@ std::string cell(double number) {
 void Metrics::record(const Training& training, std::optional<double> eval_mean) {
   const std::int64_t steps = training.totals().steps;
   if (rows_.empty() || rows_.back().totals.steps != steps) {
-    rows_.push_back({training.totals(), training.learner().stats(), NAN});
+    rows_.push_back(
+        {training.totals(), training.learner().stats(), training.witness().predictions(), NAN});
   }
   if (eval_mean) rows_.back().eval_mean = *eval_mean;
   if (steps >= next_due_) next_due_ = steps + std::max<std::int64_t>(10, steps / 25);
@@ -43,17 +44,22 @@ std::optional<double> Metrics::eval_mean() const {
   return std::nullopt;
 }
 
-std::string Metrics::csv() const {
-  std::string text = "steps,episodes,updates,train_mean,train_length,epsilon,td_error,eval_mean\n";
-  Totals before;
-  for (const auto& [totals, stats, eval_mean] : rows_) {
-    const auto episodes = static_cast<double>(totals.episodes - before.episodes);
+std::string Metrics::csv(std::size_t first) const {
+  std::string text =
+      "steps,episodes,updates,train_mean,train_length,epsilon,td_error,eval_mean,predicted,"
+      "earned\n";
+  for (std::size_t i = first; i < rows_.size(); ++i) {
+    const auto& [totals, stats, predictions, eval_mean] = rows_[i];
+    const Row before = i == 0 ? Row() : rows_[i - 1];
+    const auto episodes = static_cast<double>(totals.episodes - before.totals.episodes);
+    const auto followed = static_cast<double>(predictions.episodes - before.predictions.episodes);
     fmt::format_to(
-        std::back_inserter(text), "{},{},{},{},{},{},{},{}\n", totals.steps, totals.episodes,
-        stats.updates, cell((totals.episode_rewards - before.episode_rewards) / episodes),
-        cell(static_cast<double>(totals.episode_steps - before.episode_steps) / episodes),
-        cell(stats.epsilon), cell(stats.td_error), cell(eval_mean));
-    before = totals;
+        std::back_inserter(text), "{},{},{},{},{},{},{},{},{},{}\n", totals.steps, totals.episodes,
+        stats.updates, cell((totals.episode_rewards - before.totals.episode_rewards) / episodes),
+        cell(static_cast<double>(totals.episode_steps - before.totals.episode_steps) / episodes),
+        cell(stats.epsilon), cell(stats.td_error), cell(eval_mean),
+        cell((predictions.predicted - before.predictions.predicted) / followed),
+        cell((predictions.earned - before.predictions.earned) / followed));
   }
   return text;
 }

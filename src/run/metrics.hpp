@@ -21,13 +21,16 @@ class Metrics {
   std::optional<double> train_mean() const;
   std::optional<double> eval_mean() const;
 
-  std::string csv() const;
+  std::size_t rows() const { return rows_.size(); }
+  /// The header, and the rows from `first` on.
+  std::string csv(std::size_t first = 0) const;
   void keep(Archive& archive);
 
  private:
   struct Row {
     Totals totals;
     LearnerStats stats;
+    Witness::Predictions predictions;
     double eval_mean;  ///< NaN if there was no evaluation.
   };
 

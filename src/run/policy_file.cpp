@@ -61,25 +61,13 @@ std::vector<std::byte> policy_bytes(const StoredPolicy& policy) {
   io::Safetensors file = new_sealed_file("policy");
   file.metadata["kind"] = policy.kind();
   file.metadata["spaces"] = describe(spaces);
-  for (const auto& [name, tensor] : tensors)
-    file.tensors[name] = {tensor.dtype, tensor.shape, tensor.bytes};
-
-  std::string header;
-  std::vector<std::byte> bytes;
-  for (const std::string_view piece : file.pieces(header)) {
-    const auto raw = std::as_bytes(std::span(piece));
-    bytes.insert(bytes.end(), raw.begin(), raw.end());
-  }
-  return bytes;
+  return sealed_bytes(std::move(file), tensors);
 }
 
 std::shared_ptr<const StoredPolicy> parse_policy(std::span<const std::byte> bytes,
                                                  std::string_view name) try {
   io::Safetensors file = open_sealed_file(bytes, "policy");
-  Tensors tensors;
-  for (const auto& [key, view] : file.tensors) {
-    tensors[key] = {view.dtype, view.shape, {view.bytes.begin(), view.bytes.end()}};
-  }
+  const Tensors tensors = tensors_in(file);
   Spaces spaces = read_spaces(file.metadata["spaces"], tensors);
   const std::string& kind = file.metadata["kind"];
   if (kind == "table") return tabular::TablePolicy::read(std::move(spaces), tensors);

@@ -21,9 +21,11 @@ Json or_null(const std::optional<T>& value) {
 }
 
 Json json_of(const Score& score) {
-  return {{"episodes", score.episodes}, {"mean", score.mean},     {"low", score.low},
-          {"high", score.high},         {"length", score.length}, {"cut", score.cut},
-          {"guessed", score.guessed},   {"unseen", score.unseen}};
+  Json json = {{"episodes", score.episodes}, {"mean", score.mean},     {"low", score.low},
+               {"high", score.high},         {"length", score.length}, {"cut", score.cut},
+               {"guessed", score.guessed},   {"unseen", score.unseen}};
+  if (score.earned) json["earned"] = *score.earned;
+  return json;
 }
 
 Json json_of(const std::vector<Warning>& warnings) {
@@ -95,6 +97,8 @@ std::string to_json(const Run& trained) {
                {"warnings", json_of(result.warnings)}};
   if (result.optimal_value) json["optimal_value"] = *result.optimal_value;
   if (result.policy_value) json["policy_value"] = *result.policy_value;
+  if (result.threshold) json["threshold"] = *result.threshold;
+  if (trained.settings.trace) json["trace"] = result.trace;
   return dump(json);
 }
 

@@ -25,4 +25,25 @@ io::Safetensors open_sealed_file(std::span<const std::byte> bytes, std::string_v
   return file;
 }
 
+std::vector<std::byte> sealed_bytes(io::Safetensors file, const Tensors& tensors) {
+  for (const auto& [name, tensor] : tensors)
+    file.tensors[name] = {tensor.dtype, tensor.shape, tensor.bytes};
+
+  std::string header;
+  std::vector<std::byte> bytes;
+  for (const std::string_view piece : file.pieces(header)) {
+    const auto raw = std::as_bytes(std::span(piece));
+    bytes.insert(bytes.end(), raw.begin(), raw.end());
+  }
+  return bytes;
+}
+
+Tensors tensors_in(const io::Safetensors& file) {
+  Tensors tensors;
+  for (const auto& [key, view] : file.tensors) {
+    tensors[key] = {view.dtype, view.shape, {view.bytes.begin(), view.bytes.end()}};
+  }
+  return tensors;
+}
+
 }  // namespace qlearn::run

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/fields.hpp"
 #include "core/flush_denormals.hpp"
 #include "core/streams.hpp"
 
@@ -13,7 +14,9 @@ Training::Training(const WorldSpec& world, const Settings& settings,
       flushes_denormals_(!world.traits.costly),
       learner_(std::move(learner)),
       episodes_(world, static_cast<int>(*settings.envs), stream_seed(seed_, Stream::world),
-                world.traits.time_limit) {}
+                world.traits.time_limit),
+      witness_(*settings.gamma, world.spaces.actions,
+               is_table(*settings.algo) && !world.traits.costly) {}
 
 void Training::advance(Until until) {
   const FlushDenormals flush(flushes_denormals_);
@@ -31,6 +34,7 @@ void Training::finish_at(std::int64_t steps) {
 void Training::take_round(std::int64_t most_steps) {
   learner_->act(episodes_.now(), {0, lanes()}, episodes_.actions());
   episodes_.step();
+  witness_.see(episodes_, *learner_);
 
   // The learner takes each run of lanes that made a real transition: usually all, in one call.
   const Transitions transitions = episodes_.transitions();
@@ -54,6 +58,7 @@ void Training::take_round(std::int64_t most_steps) {
     }
     if (episode.lane >= lane - 1 && most_steps == 0) return;
     ++totals_.episodes;
+    totals_.terminations += episode.end == End::terminated ? 1 : 0;
     totals_.episode_steps += episode.length;
     totals_.episode_rewards += episode.total_reward;
   });
@@ -67,6 +72,7 @@ void Training::restart() {
 
 bool Training::keep(Archive& archive) {
   archive("totals", totals_);
+  archive.part("witness", witness_);
   archive.part("learner", *learner_);
   const bool has_episodes = !archive.restoring() || archive.entries().contains("episodes.clock");
   if (has_episodes && episodes_.keep(archive)) return true;

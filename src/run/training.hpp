@@ -7,12 +7,13 @@
 #include "qlearn/settings.hpp"
 #include "run/episodes.hpp"
 #include "run/recorder.hpp"
+#include "run/witness.hpp"
 
 namespace qlearn::run {
 
 /// Running sums over a whole run.
 struct Totals {
-  std::int64_t steps = 0, episodes = 0, episode_steps = 0;
+  std::int64_t steps = 0, episodes = 0, terminations = 0, episode_steps = 0;
   double episode_rewards = 0;
 };
 
@@ -28,6 +29,8 @@ class Training {
   Training(const WorldSpec& world, const Settings& settings, std::unique_ptr<Learner> learner);
 
   const Learner& learner() const { return *learner_; }
+  Learner& learner() { return *learner_; }
+  const Witness& witness() const { return witness_; }
   const Totals& totals() const { return totals_; }
   int lanes() const { return episodes_.lanes(); }
   bool is_between_episodes() const { return lanes() == 1 && episodes_.age(0) <= 0; }
@@ -54,6 +57,7 @@ class Training {
   bool flushes_denormals_;  ///< Not around a costly world: it would gain nothing, and might mind.
   std::unique_ptr<Learner> learner_;
   Episodes episodes_;
+  Witness witness_;
   Totals totals_;
   Recorder* recorder_ = nullptr;
 };

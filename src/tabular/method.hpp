@@ -8,6 +8,7 @@
 #include "tabular/round.hpp"
 #include "tabular/step_size.hpp"
 #include "tabular/table.hpp"
+#include "tabular/trace.hpp"
 
 namespace qlearn::tabular {
 
@@ -18,18 +19,29 @@ struct Workbench {
   rules::Explorer explorer;
   float gamma;
   Random random;
+  Trace trace;
   RowKernels kernels = RowKernels::select(table.actions());
   std::int64_t updates = 0;
 
+  Backup backup(const Round& round, int lane, float next_value) const {
+    return {round.rewards[lane], rules::discount(gamma, round.ends[lane]), next_value};
+  }
   float target(const Round& round, int lane, float next_value) const {
-    return rules::td_target(round.rewards[lane], rules::discount(gamma, round.ends[lane]),
-                            next_value);
+    return backup(round, lane, next_value).target();
   }
 
   void move(std::size_t cell, float towards, float alpha) {
     float& q = table.q[cell];
     q = step_size.is_constant() ? rules::move_towards(q, towards, alpha)
                                 : move_without_bias(q, towards, alpha, table.visits[cell]);
+  }
+
+  /// A `move` that shows in the trace.
+  void learn(std::size_t cell, Backup from, float alpha) {
+    const float before = table.q[cell];
+    move(cell, from.target(), alpha);
+    if (trace.has_room()) [[unlikely]]
+      trace.add({cell, before, from, alpha, table.q[cell]});
   }
 
   /// Counts each step of a round, and calls `update(lane, cell)` for it.
@@ -46,10 +58,7 @@ struct Workbench {
         note_rare_visit(round, lane, cell);
       if constexpr (watch_outcomes) {
         FirstOutcome& first = table.first[cell];
-        const unsigned differs =
-            static_cast<unsigned>(first.next != round.next_or_terminated(lane)) |
-            static_cast<unsigned>(first.reward != round.rewards[lane]);
-        if (differs > first.varied) [[unlikely]]
+        if (round.differs(lane, first) > first.varied) [[unlikely]]
           first.varied = 1;
       }
       update(lane, cell);

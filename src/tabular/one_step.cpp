@@ -33,6 +33,7 @@ class QLearning final : public Method {
       targets[lane] =
           rules::best_value(bench.table.row(round.next.rows[lane]), round.next.mask(lane));
     }
+    if (bench.trace.has_room()) return update_with_trace(bench, round);
     const float gamma = bench.gamma;
     for (int lane = begin; lane < end; ++lane) {
       targets[lane] = rules::td_target(round.rewards[lane],
@@ -53,6 +54,13 @@ class QLearning final : public Method {
   }
 
  private:
+  /// Kept apart, or it would take registers from the loops above.
+  [[gnu::cold, gnu::noinline]] void update_with_trace(Workbench& bench, const Round& round) {
+    bench.for_each_step(round, [&](int lane, std::size_t cell) {
+      bench.learn(cell, bench.backup(round, lane, targets_[lane]), bench.alpha(cell));
+    });
+  }
+
   std::vector<float> targets_;
 };
 
@@ -63,7 +71,7 @@ class ExpectedSarsa final : public Method {
     bench.for_each_step(round, [&](int lane, std::size_t cell) {
       const rules::Row next = bench.table.row(round.next.rows[lane]);
       const float value = bench.explorer.expected_value(next, round.next.mask(lane), round.step);
-      bench.move(cell, bench.target(round, lane, value), bench.alpha(cell));
+      bench.learn(cell, bench.backup(round, lane, value), bench.alpha(cell));
     });
   }
 };
@@ -74,12 +82,12 @@ class Sarsa final : public Method {
   explicit Sarsa(int lanes) : waiting_(lanes) {}
 
   void update(Workbench& bench, const Round& round) override {
-    const auto learn = [&](std::size_t cell, float target) {
-      bench.move(cell, target, bench.step_size(bench.table.visits[cell], true));
+    const auto learn = [&](std::size_t cell, Backup backup) {
+      bench.learn(cell, backup, bench.step_size(bench.table.visits[cell], true));
     };
     bench.for_each_step(round, [&](int lane, std::size_t cell) {
       if (const Step last = waiting_[lane]; last.is_waiting != 0) {
-        learn(last.cell, rules::td_target(last.reward, bench.gamma, bench.table.q[cell]));
+        learn(last.cell, {last.reward, bench.gamma, bench.table.q[cell]});
       }
       const bool goes_on = round.ends[lane] == End::none;
       waiting_[lane] = {cell, round.rewards[lane], goes_on ? 1U : 0U};
@@ -88,7 +96,7 @@ class Sarsa final : public Method {
       const rules::Row next = bench.table.row(round.next.rows[lane]);
       const Action action = bench.explorer.choose(next, round.next.mask(lane), round.step,
                                                   rules::Draw::from(bench.random.bits()));
-      learn(cell, bench.target(round, lane, next[action]));
+      learn(cell, bench.backup(round, lane, next[action]));
     });
   }
 
@@ -126,8 +134,11 @@ class DoubleQ final : public Method {
                                 round.next.mask(lane));
       const float alpha = bench.step_size(table.visits[cell] / 2 + table.visits[cell] % 2,
                                           table.first[cell].varied != 0);
-      learner[cell] = move_without_bias(learner[cell], bench.target(round, lane, value), alpha,
-                                        table.visits[cell]);
+      const float before = learner[cell];
+      const Backup backup = bench.backup(round, lane, value);
+      learner[cell] = move_without_bias(before, backup.target(), alpha, table.visits[cell]);
+      if (bench.trace.has_room()) [[unlikely]]
+        bench.trace.add({cell, before, backup, alpha, learner[cell], coin + 1});
       table.q[cell] = (learner[cell] + valuer[cell]) / 2;
     });
   }

@@ -39,6 +39,11 @@ struct Round {
     return ends[lane] == End::terminated ? FirstOutcome::terminated
                                          : static_cast<std::uint32_t>(next.rows[lane]);
   }
+  /// 1 if the step went otherwise than `first`, and else 0; found with no branch.
+  unsigned differs(int lane, const FirstOutcome& first) const {
+    return static_cast<unsigned>(first.next != next_or_terminated(lane)) |
+           static_cast<unsigned>(first.reward != rewards[lane]);
+  }
 };
 
 }  // namespace qlearn::tabular

@@ -52,10 +52,14 @@ class TableLearner final : public Learner {
       : spaces_(spaces),
         settings_(settings),
         explore_(*settings.explore),
+        is_deterministic_(traits.deterministic && !settings.bins),
         index_(spaces, settings.bins.value_or(std::vector<int>())),
-        bench_{Table(spaces, *settings.initial_q), StepSize(*settings.alpha),
-               rules::Explorer::from(settings), static_cast<float>(*settings.gamma),
-               Random(stream_seed(*settings.seed, Stream::planning))},
+        bench_{Table(spaces, *settings.initial_q),
+               StepSize(*settings.alpha),
+               rules::Explorer::from(settings),
+               static_cast<float>(*settings.gamma),
+               Random(stream_seed(*settings.seed, Stream::planning)),
+               Trace(settings.trace.value_or(0))},
         method_(make_method(settings, lanes)),
         watch_(make_watch(settings, traits, lanes)),
         random_(stream_seed(*settings.seed, Stream::explore)),
@@ -139,7 +143,17 @@ class TableLearner final : public Learner {
   }
 
   LearnerStats stats() const override {
-    return {bench_.updates, bench_.explorer.epsilon_at(tally_.steps), tally_.td_error};
+    return {bench_.updates, bench_.explorer.epsilon_at(tally_.steps), tally_.td_error,
+            tally_.varied};
+  }
+
+  std::vector<std::string> trace() const override {
+    return bench_.trace.lines(bench_.gamma, [&](std::size_t cell) {
+      const State row = cell / bench_.table.stride();
+      return fmt::format("{}, {}",
+                         spaces_.state_label(index_.is_hashed() ? index_.keys()[row] : row),
+                         spaces_.action_label(static_cast<Action>(cell % bench_.table.stride())));
+    });
   }
 
   bool converged() const override {
@@ -152,6 +166,7 @@ class TableLearner final : public Learner {
     archive.part("index", index_);
     archive.part("table", bench_.table);
     archive.part("step_size", bench_.step_size);
+    archive.part("trace", bench_.trace);
     archive.part("method", *method_);
     archive.part("watch", *watch_);
     archive("epsilon", bench_.explorer.epsilon);
@@ -200,10 +215,12 @@ class TableLearner final : public Learner {
     const int lane = round.lanes.begin;
     const Table& table = bench_.table;
     const float next = rules::best_value(table.row(round.next.rows[lane]), round.next.mask(lane));
-    const float error =
-        bench_.target(round, lane, next) - table.row(round.from.rows[lane])[round.actions[lane]];
+    const std::size_t cell = table.cell(round.from.rows[lane], round.actions[lane]);
+    const float error = bench_.target(round, lane, next) - table.q[cell];
     tally_.td_samples = std::min(tally_.td_samples + 1, memory);
     tally_.td_error += (std::abs(error) + 1e-30 - tally_.td_error) / tally_.td_samples;
+    if (is_deterministic_ || table.visits[cell] == 0) return;
+    tally_.varied += (round.differs(lane, table.first[cell]) - tally_.varied) / tally_.td_samples;
   }
 
   void measure_horizon() {
@@ -227,6 +244,7 @@ class TableLearner final : public Learner {
   Spaces spaces_;
   Settings settings_;
   Explore explore_;
+  bool is_deterministic_;
   RowIndex index_;
   Workbench bench_;
   std::unique_ptr<Method> method_;
@@ -234,7 +252,7 @@ class TableLearner final : public Learner {
   Random random_;
   struct {
     std::int64_t steps, terminations, fill_in_until, next_sample;
-    double td_error, td_samples;
+    double td_error, varied, td_samples;
   } tally_{};
 
   std::vector<State> from_rows_, next_rows_;

@@ -29,6 +29,7 @@ void expect_exact_resume(const std::string& world, Settings settings) {
     EXPECT_TRUE(contents_of(scratch / "whole" + file) == contents_of(scratch / "legs" + file))
         << world << file;
   }
+  EXPECT_TRUE(load(scratch / "whole").records.history == load(scratch / "legs").records.history);
 }
 
 TEST(Resume, EqualsTheUnbrokenRunForEveryAlgorithm) {

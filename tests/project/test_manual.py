@@ -39,6 +39,14 @@ def test_a_pages_commands_run_in_order(page):
         assert ("error: " in output) == ("error: " in shown), f"{command}\n{output}"
 
 
+@pytest.mark.parametrize(
+    ("code", "arguments"),
+    re.findall(r"(?m)^\| `([a-z-]+)` \|.*\| `(.*)` \|$", (ROOT / "docs/reports.md").read_text()),
+)
+def test_a_warnings_example_gives_it(code, arguments):
+    assert f"warning ({code}): " in run(f"qlearn train {arguments}")
+
+
 def test_every_command_and_setting_is_described():
     manual = "".join(page.read_text() for page in PAGES).replace("_", "-")
     commands = re.findall(r"(?m)^  ([a-z]+) ", run("qlearn --help").partition("ubcommands")[2])
