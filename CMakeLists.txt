@@ -3,6 +3,8 @@ project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep ne
 
 option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
 option(QLEARN_PYTHON "Build the Python package, into python/ of the build folder" OFF)
+option(QLEARN_ONEDNN "Build convolutions and bf16, which need oneDNN" ON)
+option(QLEARN_CUDA "Build the back end for NVIDIA GPUs, which needs CUDA 13 and cuDNN 9" OFF)
 option(QLEARN_TESTS "Build the tests and benchmarks" OFF)
 option(QLEARN_FUZZ "Build the libFuzzer targets" OFF)
 
@@ -14,19 +16,21 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-sign-compare;-Wno-missing-field-initializers>")
 # Fused multiply-adds happen only where a kernel asks, so one formula gives the same bits everywhere.
-add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
 # GCC 12 sees overlapping copies in std::string that are not there.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 # Clang reports a deprecated call inside libstdc++ 12's own stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/dependencies.cmake)
 include(cmake/build_time.cmake)
+include(cmake/backends.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(qlearn STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/src/nn/(cuda/|onednn/|hardware)")
+add_library(qlearn STATIC ${sources} $<TARGET_OBJECTS:qlearn_backends>)
 add_library(qlearn::qlearn ALIAS qlearn)
 unite_by_folder(qlearn ${sources})
 set_target_properties(qlearn PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -143,6 +143,9 @@ Arguments parse_arguments(std::span<const std::string> words) {
   add_setting(eval, find_field("eval_episodes"), given.settings, "--episodes");
   eval.add_option("--log", given.file, "Estimate the policy's value from this log, with no world")
       ->type_name("FILE");
+  eval.add_option("--video", given.video,
+                  "Also film an episode of a Gymnasium world, as .mp4 or .gif")
+      ->type_name("FILE");
   add_settings(eval, given.settings,
                {"seed", "max_episode_steps", "record", "columns", "gamma", "steps"});
   eval.get_option("--gamma")->group("Logs")->description("The discount (default: the run's own)");

@@ -18,6 +18,7 @@ struct Arguments {
   std::vector<std::string> runs;
   Format format = Format::csv;
   std::optional<std::string> state;
+  std::string video;
   Settings settings;
   bool json = false;
 };

@@ -15,6 +15,7 @@ namespace qlearn::cli {
 namespace {
 
 Status eval_on_log(const Call& call, const Run& saved) {
+  if (!call.given.video.empty()) refuse("a --video needs a world to play in, and not a --log");
   if (!call.given.world.empty()) refuse("name a world or a --log, not both");
   const Assessment assessment = [&] {
     present::ProgressBar bar(call.console.err, call.console.columns);
@@ -47,9 +48,18 @@ Status eval(const Call& call) {
     own.max_episode_steps = saved.settings.max_episode_steps;
     settings = overlay(own, settings);
   }
+  if (saved.settings.cnn == Cnn::nature)
+    settings = overlay({.eval_episodes = saved.settings.eval_episodes}, settings);
   const WorldSpec world = api::open_world(call.given.world.empty() ? saved.world : call.given.world,
                                           settings, call.hooks);
+  if (!call.given.video.empty() && !call.hooks.film) {
+    refuse(
+        "--video needs the qlearn command of the Python package: pip install '.[video]' in "
+        "qlearn's source folder");
+  }
   const Score score = evaluate(*saved.policy, world, settings);
+  if (!call.given.video.empty())
+    call.hooks.film(call.given.run, world.name, settings, call.given.video);
   call.print(run::to_json(score), present::summary(score));
   call.warn(run::doubts_about(score));
   return done;
@@ -60,6 +70,11 @@ Status show(const Call& call) {
   const Spaces& spaces = saved.policy->spaces();
   const auto model = api::model_of(saved);
   const present::Viewer viewer(*saved.policy, model.get());
+  if (spaces.kind == Spaces::Kind::image) {
+    refuse(
+        "this policy is for images, which cannot be listed or typed. Use eval, or q_values in "
+        "Python");
+  }
   if (!call.given.state && spaces.kind == Spaces::Kind::vector) {
     std::vector<std::string> example(offline::count_parts(spaces), "0");
     for (std::size_t i = 0; i < spaces.features.size(); ++i) {

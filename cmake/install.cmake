@@ -7,7 +7,8 @@ install(DIRECTORY include/qlearn TYPE INCLUDE)
 install(EXPORT qlearn-targets NAMESPACE qlearn:: DESTINATION ${package_folder})
 
 write_basic_package_version_file(qlearn-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/qlearn-config.cmake cmake/dependencies.cmake
+configure_file(cmake/qlearn-config.cmake.in qlearn-config.cmake @ONLY)
+install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/qlearn-config.cmake
               ${PROJECT_BINARY_DIR}/qlearn-config-version.cmake
         DESTINATION ${package_folder})
 

@@ -3,8 +3,8 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
-build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev
-  libjs-chart.js libtomlplusplus-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev robin-map-dev)
+build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libdnnl-dev libfast-float-dev libfmt-dev
+  libhwy-dev libjs-chart.js libtomlplusplus-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev robin-map-dev)
 
 has_apt() { command -v apt-get > /dev/null; }
 
@@ -36,7 +36,7 @@ configure() {
   output=$(cmake -S "$root" --preset "$@" 2>&1) && return
   echo "$output"
   has_apt || echo "qlearn needs a C++20 compiler, CMake 3.25, Ninja, and these libraries with their headers:" \
-    "Chart.js, CLI11, libcsv, fast_float, fmt, Highway, toml++, utf8proc, xxHash, nlohmann-json and robin-map."
+    "Chart.js, CLI11, libcsv, fast_float, fmt, Highway, oneDNN, toml++, utf8proc, xxHash, nlohmann-json and robin-map."
   exit 1
 } >&2
 

@@ -31,11 +31,14 @@ struct Observations {
       : size(spaces.size),
         actions(spaces.actions),
         mask_words(spaces.masked ? Mask::words_for(spaces.actions) : 0),
+        image_bytes(spaces.kind == Spaces::Kind::image ? spaces.image->bytes() : 0),
         states(lanes),
         values(static_cast<std::size_t>(lanes) * size),
+        pixels(lanes * image_bytes),
         allowed(static_cast<std::size_t>(lanes) * mask_words) {}
 
   Observation operator[](int lane) const {
+    if (image_bytes > 0) return std::span(pixels).subspan(lane * image_bytes, image_bytes);
     if (size == 0) return states[lane];
     return std::span(values).subspan(static_cast<std::size_t>(lane) * size, size);
   }
@@ -44,6 +47,9 @@ struct Observations {
   std::span<float> values_of(int lane) {
     return std::span(values).subspan(static_cast<std::size_t>(lane) * size, size);
   }
+  std::span<std::uint8_t> pixels_of(int lane) {
+    return std::span(pixels).subspan(lane * image_bytes, image_bytes);
+  }
   std::span<Mask::Word> allowed_of(int lane) {
     return std::span(allowed).subspan(static_cast<std::size_t>(lane) * mask_words, mask_words);
   }
@@ -51,18 +57,22 @@ struct Observations {
   void set(int lane, Observation observation, Mask permitted = {}) {
     states[lane] = observation.state;
     std::ranges::copy(observation.values, values_of(lane).begin());
+    std::ranges::copy(observation.pixels, pixels_of(lane).begin());
     permitted.copy_to(allowed_of(lane), actions);
   }
 
   void keep(Archive& archive) {
     archive("states", states);
     archive("values", values);
+    archive("pixels", pixels);
     archive("allowed", allowed);
   }
 
   int size, actions, mask_words;
+  std::size_t image_bytes;
   std::vector<State> states;
   std::vector<float> values;
+  std::vector<std::uint8_t> pixels;
   std::vector<Mask::Word> allowed;  ///< Empty unless the spaces are masked.
 };
 

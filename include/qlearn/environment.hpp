@@ -28,7 +28,7 @@ class Environment {
   virtual void reset(Random& random) = 0;
   virtual Step step(Action action, Random& random) = 0;
 
-  /// The present state, or a view of numbers that live in this object.
+  /// The present state, or a view of numbers or pixels that live in this object.
   virtual Observation observation() const = 0;
   /// The actions allowed at present. It needs `spaces().masked`.
   virtual Mask allowed() const { return {}; }

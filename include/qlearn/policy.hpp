@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "qlearn/spaces.hpp"
+#include "qlearn/batch.hpp"
 
 namespace qlearn {
 
@@ -17,6 +17,12 @@ class Policy {
   /// The best of the allowed actions.
   virtual Action act(Observation observation, Mask allowed) const = 0;
   Action act(Observation observation) const { return act(observation, Mask()); }
+  /// The same for each lane. For images that is quicker than one at a time.
+  virtual void act_all(const Observations& observations, std::span<Action> actions) const {
+    for (int lane = 0; lane < std::ssize(actions); ++lane) {
+      actions[lane] = act(observations[lane], observations.mask(lane));
+    }
+  }
 
   /// Writes one value for each action. A table gives -infinity for an action it knows is not
   /// allowed.

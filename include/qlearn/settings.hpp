@@ -24,6 +24,12 @@ enum class Explore : std::uint8_t { automatic, epsilon, boltzmann, random, greed
 
 enum class Loss : std::uint8_t { squared, huber };
 
+enum class Cnn : std::uint8_t { nature, small };
+
+enum class Precision : std::uint8_t { f32, bf16 };
+
+enum class Device : std::uint8_t { cpu, cuda };
+
 /// A value that moves in a straight line from `from` to `to` over `steps`, and then stays.
 struct Schedule {
   constexpr Schedule(double constant = 0) : from(constant), to(constant) {}
@@ -59,7 +65,7 @@ struct Alpha {
 };
 
 /// Everything that can be set. What is left empty is chosen to suit the world.
-/// `qlearn train --help` and docs/settings.md give each one's meaning, range and default.
+/// `qlearn train --help` gives each one's meaning, range and default.
 struct Settings {
   // The run
   std::optional<Algo> algo;
@@ -90,6 +96,7 @@ struct Settings {
 
   // Networks
   std::optional<std::vector<int>> hidden;
+  std::optional<Cnn> cnn;
   std::optional<std::int64_t> batch_size;
   std::optional<double> learning_rate;
   std::optional<std::int64_t> train_every, target_every, buffer_size, warmup, n_step;
@@ -97,10 +104,14 @@ struct Settings {
   std::optional<Loss> loss;
   std::optional<double> clip_norm;
   std::optional<bool> double_q, layer_norm, normalize, dueling, prioritized, noisy, munchausen;
+  std::optional<bool> clip_rewards;
+  std::optional<Precision> precision;
+  std::optional<Device> device;
 
   // The world
   std::optional<std::string> start, goal, legend;
   std::optional<double> goal_reward, step_reward, slip;
+  std::optional<bool> pixels;
   std::optional<std::string> world_arg;
 
   // A log

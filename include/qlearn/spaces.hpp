@@ -15,13 +15,30 @@ namespace qlearn {
 /// A state's number in a finite world, or any 64-bit key in a keyed one.
 using State = std::uint64_t;
 
-/// What an agent sees: a state, or a view of a vector of numbers.
+/// What an agent sees: a state, or a view of a vector of numbers or of an image's bytes.
 struct Observation {
   Observation(std::integral auto number) : state(static_cast<State>(number)) {}
   Observation(const std::convertible_to<std::span<const float>> auto& numbers) : values(numbers) {}
+  Observation(const std::convertible_to<std::span<const std::uint8_t>> auto& bytes)
+      : pixels(bytes) {}
 
   State state = 0;
   std::span<const float> values;
+  std::span<const std::uint8_t> pixels;
+};
+
+/// The shape of an image of bytes: channel by channel, and each channel row by row.
+struct Image {
+  static constexpr std::size_t max_bytes = 1U << 24U;
+
+  std::size_t bytes() const { return static_cast<std::size_t>(channels) * height * width; }
+  std::size_t frame_bytes() const { return bytes() / stack; }
+
+  int channels = 0, height = 0, width = 0;
+  /// The channels are those of this many frames, oldest first. Replay stores each frame once.
+  int stack = 1;
+
+  bool operator==(const Image&) const = default;
 };
 
 enum class Direction : std::uint8_t { up, down, left, right };
@@ -58,7 +75,7 @@ struct Feature {
 
 /// The shapes of a world's observations and actions, and their names.
 struct Spaces {
-  enum class Kind : std::uint8_t { finite, keyed, vector };
+  enum class Kind : std::uint8_t { finite, keyed, vector, image };
   static constexpr int max_actions = 65'536;
 
   /// States numbered from 0.
@@ -67,6 +84,8 @@ struct Spaces {
   static Spaces keyed(int actions);
   /// Observations of `size` numbers.
   static Spaces vector(int size, int actions);
+  /// Observations that are images.
+  static Spaces pixels(Image image, int actions);
 
   Kind kind = Kind::finite;
   State states = 0;
@@ -79,8 +98,12 @@ struct Spaces {
 
   std::vector<std::string> state_labels, action_labels, value_labels;  ///< Empty means numbers.
   std::optional<Grid> grid;
+  std::optional<Image> image;  ///< Also of a finite world whose grid a network sees as a picture.
   std::vector<Feature> features;  ///< How a log's columns make a state; empty unless from a log.
   std::string encoding;  ///< The caller's note of how it made observations; saved with the policy.
+
+  /// Whether an observation is a state, and not numbers or pixels.
+  bool has_states() const { return kind == Kind::finite || kind == Kind::keyed; }
 
   std::string state_label(State state) const;
   std::string action_label(Action action) const;

@@ -83,6 +83,12 @@ void bind_agent(nb::module_& module) {
       .def_ro("actions", &Spaces::actions)
       .def_ro("encoding", &Spaces::encoding)
       .def_prop_ro("parts", [](const Spaces& spaces) { return spaces.features.size(); })
+      .def_prop_ro("image",
+                   [](const Spaces& spaces) -> nb::object {
+                     if (spaces.kind != Spaces::Kind::image) return nb::none();
+                     const auto [channels, height, width, stack] = *spaces.image;
+                     return nb::make_tuple(channels, height, width, stack);
+                   })
       .def("find_state", &Spaces::find_state)
       .def("describe", &Spaces::describe)
       .def("action_label", &Spaces::action_label);

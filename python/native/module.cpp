@@ -143,6 +143,11 @@ nb::object stored_run(const std::string& folder) {
   return nb::make_tuple(stored->world, to_texts(stored->settings));
 }
 
+void film(const std::string& run, const std::string& world, const Settings& settings,
+          const std::string& file) {
+  call(nb::module_::import_("qlearn._video").attr("film"), run, world, to_texts(settings), file);
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
@@ -195,6 +200,7 @@ void bind(nb::module_& module) {
              [](const std::vector<std::string>& words, nb::handle host, nb::handle read_log) {
                api::Hooks hooks = hooks_of_host(host);
                hooks.read_log = [&](std::string_view name) { return to_csv(call(read_log, name)); };
+               hooks.film = film;
                return cli::run(words, cli::Console::standard(), hooks);
              });
 }

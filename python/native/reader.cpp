@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <fmt/ranges.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -89,6 +90,12 @@ Spaces spaces_of(nb::handle codec) {
     spaces = Spaces::finite(nb::cast<State>(codec.attr("states")), actions);
     const auto factors = nb::cast<std::vector<State>>(codec.attr("factors"));
     if (factors.size() > 1) spaces.factors = factors;
+  } else if (kind == "image") {
+    const auto size = [&](const char* name) {
+      return nb::cast<int>(codec.attr("image").attr(name));
+    };
+    spaces =
+        Spaces::pixels({size("channels"), size("height"), size("width"), size("stack")}, actions);
   } else if (kind == "vector") {
     auto bounds = nb::cast<std::vector<std::vector<float>>>(codec.attr("bounds")());
     spaces = Spaces::vector(static_cast<int>(bounds[0].size()), actions);
@@ -108,7 +115,12 @@ Reader::Reader(nb::handle codec)
 
 void Reader::read(nb::handle observation, Observations& into, int lane) const {
   const nb::object plain = encode_.is_none() ? nb::borrow(observation) : call(encode_, observation);
-  if (into.size == 0) {
+  if (into.image_bytes > 0) {
+    const auto pixels =
+        nb::cast<nb::ndarray<const std::uint8_t, nb::c_contig, nb::device::cpu>>(plain);
+    if (pixels.size() != into.image_bytes) refuse("the image is not of the policy's size");
+    std::copy_n(pixels.data(), pixels.size(), into.pixels_of(lane).begin());
+  } else if (into.size == 0) {
     into.states[lane] = to_state(plain);
   } else {
     read_numbers(plain, "observation", shape_, into.values_of(lane));

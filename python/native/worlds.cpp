@@ -102,9 +102,9 @@ class Envs final : public PythonWorld {
 /// A `gymnasium.vector.VectorEnv`, through a `qlearn._vector.Lanes`.
 class VectorEnv final : public PythonWorld {
  public:
-  VectorEnv(nb::handle source, std::uint64_t seed) : PythonWorld(source) {
+  VectorEnv(nb::handle source, int lanes, std::uint64_t seed) : PythonWorld(source) {
     Random random(seed);
-    lanes_ = call(source.attr("open_lanes"), draw_seed(random));
+    lanes_ = call(source.attr("open_lanes"), lanes, draw_seed(random));
   }
 
   bool restarts_by_stepping() const override {
@@ -167,7 +167,8 @@ WorldSpec source_world(nb::handle source, const Settings& settings) {
   world.traits = {
       .time_limit = nb::cast<std::int64_t>(source.attr("time_limit")),
       .reward_threshold = nb::cast<std::optional<double>>(source.attr("reward_threshold")),
-      .costly = true};
+      .costly = true,
+      .is_arcade = to_flag(source.attr("is_arcade"))};
   if (const nb::object table = source.attr("table"); !table.is_none()) {
     const WorldSpec known = worlds::from_model(world.name, world.spaces, world.traits,
                                                model_of(table, world.spaces, std::nullopt));
@@ -178,7 +179,7 @@ WorldSpec source_world(nb::handle source, const Settings& settings) {
   world.one_copy = to_flag(source.attr("one_copy"));
   world.open = [source = nb::borrow(source)](int lanes,
                                              std::uint64_t seed) -> std::unique_ptr<World> {
-    if (to_flag(source.attr("is_vector"))) return std::make_unique<VectorEnv>(source, seed);
+    if (to_flag(source.attr("is_vector"))) return std::make_unique<VectorEnv>(source, lanes, seed);
     return std::make_unique<Envs>(source, lanes, seed);
   };
   return api::checked(std::move(world));

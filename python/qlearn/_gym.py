@@ -35,6 +35,8 @@ class Source:
     The first world to open is the one that learns, and it gets the first environment.
     """
 
+    is_arcade = False
+
     def __init__(
         self, name: str, envs: list[Any], make: Callable[[], Any] | None, settings: Texts
     ) -> None:
@@ -80,7 +82,7 @@ class Source:
         """From now on, its worlds are the vector environments that `make` returns."""
         self._idle, self.make, self.is_vector, self.fixed_lanes = [], make, True, lanes
 
-    def open_lanes(self, seed: int) -> Lanes:
+    def open_lanes(self, _count: int, seed: int) -> Lanes:
         return Lanes(self.lend(1), self.codec.mask_source, seed)
 
     def _exact_table(self, envs: list[Any]) -> Table | None:

@@ -1,4 +1,4 @@
-"""Observations as the engine takes them: a state's number, a key, or a vector."""
+"""Observations as the engine takes them: a state's number, a key, a vector or an image."""
 
 import functools
 import json
@@ -12,6 +12,7 @@ import numpy as np
 from . import _native
 from ._actions import Actions
 from ._errors import InputError
+from ._images import Image
 from ._keys import key_of
 
 MASK_KEY = "action_mask"
@@ -43,11 +44,13 @@ class Part(NamedTuple):
                 f"{self._name()} has the shape {array.shape}, but it must have the shape "
                 f"{tuple(self.shape)}"
             )
-        return array.ravel()
+        return array
 
     def digits(self, observation: Any) -> list[int]:
         """Its whole numbers, each counted from 0."""
-        values = self.array(observation).tolist() if self.shape else [self.take(observation)]
+        values = (
+            self.array(observation).ravel().tolist() if self.shape else [self.take(observation)]
+        )
         digits = []
         for value, size, start in zip(values, self.sizes, self.starts, strict=True):
             is_number = isinstance(value, int) or _is_whole_number(value)
@@ -62,7 +65,7 @@ class Part(NamedTuple):
     def flat(self, observation: Any) -> Any:
         """Its share of `gymnasium.spaces.flatten`."""
         if self.space == "Box":
-            return self.array(observation)
+            return self.array(observation).ravel()
         digits = self.digits(observation)
         if self.space == "MultiBinary":
             return digits
@@ -82,8 +85,14 @@ class Codec:
     """How one pair of spaces maps to the engine's. Its JSON is saved with the policy."""
 
     def __init__(
-        self, kind: str, parts: list[Part], actions: Actions, mask_source: str | None = None
+        self,
+        kind: str,
+        parts: list[Part],
+        actions: Actions,
+        mask_source: str | None = None,
+        image: Image | None = None,
     ) -> None:
+        self.image = image
         self.kind, self.parts, self.actions, self.mask_source = kind, parts, actions, mask_source
         self.factors = [size for part in parts for size in part.sizes]
         self.states = math.prod(self.factors)
@@ -95,6 +104,8 @@ class Codec:
         self.shape = [sum(part.width() for part in parts)]
         if kind == "keyed":
             self.encode = self._key if parts else key_of
+        elif image:
+            self.encode = lambda observation: image.pixels(parts[0].array(observation))
         elif self._is_whole and parts[0].space == "Box":
             self.encode, self.shape = None, parts[0].shape
         elif kind == "vector":
@@ -117,15 +128,21 @@ class Codec:
         parts = [part for part in found if part]
         has_mask = any(part.path == [MASK_KEY] for part in parts)
         parts = [part for part in parts if part.path != [MASK_KEY]] or parts
+        is_table = algo and _native.is_table(algo)
+        image = None
         if None in found:
             kind, parts = "keyed", []
         elif any(part.space == "Box" for part in parts):
-            kind = "vector"
+            if len(parts) == 1 and not is_table:
+                image = Image.of(parts[0].take(observations))
+            kind = "image" if image else "vector"
         elif math.prod(size for part in parts for size in part.sizes) < MOST_STATES:
             kind = "finite"
         else:
-            kind = "keyed" if algo and _native.is_table(algo) else "vector"
-        codec = cls(kind, parts, Actions.of(actions), MASK_IN_OBSERVATION if has_mask else None)
+            kind = "keyed" if is_table else "vector"
+        codec = cls(
+            kind, parts, Actions.of(actions), MASK_IN_OBSERVATION if has_mask else None, image
+        )
         codec.space = observations
         return codec
 
@@ -134,8 +151,14 @@ class Codec:
         if spaces.encoding:
             saved = json.loads(spaces.encoding)
             parts = [Part(**part) for part in saved["parts"]]
-            return cls(saved["kind"], parts, Actions(**saved["actions"]), saved["mask_source"])
+            image = saved["image"] and Image(**saved["image"])
+            return cls(
+                saved["kind"], parts, Actions(**saved["actions"]), saved["mask_source"], image
+            )
         actions = Actions.of(spaces.actions)
+        if spaces.image:
+            box = Part([], "Box", list(spaces.image[:3]), [], [])
+            return cls("image", [box], actions, None, Image(*spaces.image, False, 0, 255))
         if spaces.size:
             return cls("vector", [Part([], "Box", [spaces.size], [], [])], actions)
         return _NativeCodec(spaces, actions)
@@ -144,7 +167,13 @@ class Codec:
         actions = {name: getattr(self.actions, name) for name in ("shape", "sizes", "starts")}
         parts = [part._asdict() for part in self.parts]
         return json.dumps(
-            {"kind": self.kind, "parts": parts, "actions": actions, "mask_source": self.mask_source}
+            {
+                "kind": self.kind,
+                "parts": parts,
+                "actions": actions,
+                "mask_source": self.mask_source,
+                "image": self.image and self.image._asdict(),
+            }
         )
 
     def bounds(self) -> tuple[list[float], list[float]]:

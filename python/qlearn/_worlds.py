@@ -33,8 +33,10 @@ def find_source(name: str, settings: Texts) -> "Source | None":
             f"'{name}' is not a built-in world or a world file, and Gymnasium's worlds need "
             "Gymnasium: pip install gymnasium. 'qlearn list' names the built-in ones"
         )
-    from . import _gym
+    from . import _atari, _gym
 
+    if game := _atari.find_game(name, settings):
+        return game
     if ":" not in name and not _gym.is_registered(name):
         return None
     return _with_workers(_gym.source_of_id(name, settings), settings)

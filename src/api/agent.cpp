@@ -18,12 +18,14 @@ constexpr std::int64_t usual_streams = 64;
 constexpr Traits unknown_world{.costly = true};
 
 bool is_same(Observation a, Observation b) {
-  return a.state == b.state && std::ranges::equal(a.values, b.values);
+  return a.state == b.state && std::ranges::equal(a.values, b.values) &&
+         std::ranges::equal(a.pixels, b.pixels);
 }
 
 /// Refuses the settings that steer a run or shape a world, since the caller does both.
 void check_is_for_learning(const Settings& settings) {
-  constexpr auto kept = std::to_array<std::string_view>({"algo", "gamma", "seed", "envs"});
+  constexpr auto kept =
+      std::to_array<std::string_view>({"algo", "gamma", "seed", "envs", "threads"});
   for (const Field& field : fields()) {
     using enum Field::Group;
     const bool is_for_learning = field.group == exploring || field.group == table ||
@@ -39,6 +41,10 @@ Settings going_on(Settings settings, const Settings& changes) {
   settings.algo = settings.algo.value_or(Algo::q);
   settings.envs = std::max(settings.envs.value_or(0), usual_streams);
   settings.trace = std::nullopt;
+  // The run may have come from another machine.
+  settings.threads = std::nullopt;
+  settings.precision = std::nullopt;
+  settings.device = std::nullopt;
   if (settings.epsilon) settings.epsilon = settings.epsilon->to;
   if (changes.explore || changes.epsilon || changes.boltzmann_k) {
     settings.explore = std::nullopt;
@@ -136,7 +142,9 @@ std::optional<Observation> Agent::explored(int stream) const {
 void Agent::observe(const Transition& transition, int stream) {
   const auto& [given_from, action, reward, next, terminated, truncated, next_allowed] = transition;
   const auto acted_in = explored(stream);
-  const bool is_overwritten = spaces_.size > 0 && given_from.values.data() == next.values.data();
+  const bool is_overwritten = !spaces_.has_states() &&
+                              given_from.values.data() == next.values.data() &&
+                              given_from.pixels.data() == next.pixels.data();
   const Observation from = is_overwritten ? acted_in.value_or(given_from) : given_from;
   const End end = end_of(terminated, truncated);
   spaces_.check(from);

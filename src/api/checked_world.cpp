@@ -11,6 +11,7 @@ namespace qlearn::api {
 namespace {
 
 std::string describe(const Spaces& spaces, Observation observation) {
+  if (spaces.kind == Spaces::Kind::image) return "[an image]";
   if (spaces.size == 0) return spaces.state_label(observation.state);
   constexpr int shown = 8;
   return fmt::format("[{}{}]",

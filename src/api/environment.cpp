@@ -64,6 +64,10 @@ class Environments final : public World {
       refuse("the observation has {} numbers, but the spaces say {}", observation.values.size(),
              observations.size);
     }
+    if (observation.pixels.size() != observations.image_bytes) {
+      refuse("the observation has {} bytes, but the spaces say {}", observation.pixels.size(),
+             observations.image_bytes);
+    }
     if (allowed.words() != nullptr && observations.mask_words == 0) {
       refuse("the environment gives a mask of actions, so its spaces must set masked");
     }

@@ -28,6 +28,9 @@ std::string report(std::span<const Run> runs) {
 }
 
 Predicted predict(const Run& run, const std::filesystem::path& states, std::ostream& out) {
+  if (run.policy->spaces().kind == Spaces::Kind::image) {
+    refuse("this policy is for images, which a CSV cannot hold. Use act in Python, or export onnx");
+  }
   io::CsvReader csv(states);
   return present::predict({*run.policy, api::model_of(run).get()}, csv, out);
 }

@@ -81,6 +81,7 @@ Settings shaped_like(const Run& earlier, Settings given) {
   const Settings& shape = earlier.settings;
   return overlay({.bins = shape.bins,
                   .hidden = shape.hidden,
+                  .cnn = shape.cnn,
                   .layer_norm = shape.layer_norm,
                   .normalize = shape.normalize},
                  given);

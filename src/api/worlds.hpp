@@ -22,6 +22,10 @@ struct Hooks {
   std::function<std::unique_ptr<run::Pool>(const Settings& plan,
                                            std::unique_ptr<run::Pool> threads)>
       open_pool;
+  /// Writes a video of a saved run's policy in one episode of a world.
+  std::function<void(const std::string& run, const std::string& world, const Settings& settings,
+                     const std::string& file)>
+      film;
 };
 
 /// A file's world is named by its absolute path, so that a run can open it again from anywhere.

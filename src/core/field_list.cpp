@@ -40,6 +40,21 @@ constexpr auto loss_choices = std::to_array<Choice>({
     {"huber", "squared up to one typical reward and linear beyond, which discounts rare outcomes"},
 });
 
+constexpr auto cnn_choices = std::to_array<Choice>({
+    {"nature", "three layers, for images of 36 pixels a side or more"},
+    {"small", "one layer of 16 filters, 3 pixels a side"},
+});
+
+constexpr auto precision_choices = std::to_array<Choice>({
+    {"f32", "32-bit floats throughout"},
+    {"bf16", "16-bit inputs to convolutions and large layers, with 32-bit weights and sums"},
+});
+
+constexpr auto device_choices = std::to_array<Choice>({
+    {"cpu", "the processor"},
+    {"cuda", "an NVIDIA GPU"},
+});
+
 // clang-format off
 constexpr auto field_list = std::to_array<Field>({
     {"algo", &Settings::algo, common,
@@ -63,7 +78,7 @@ constexpr auto field_list = std::to_array<Field>({
      "Episodes played side by side (default: many for pqn or a table on a fast world, else 1)",
      "", {1, 4096}},
     {"threads", &Settings::threads, run,
-     "The cores to use; that many seeds train side by side (default: all)", "", {1, 4096}},
+     "The cores to use, for one large network or for that many seeds side by side (default: all)", "", {1, 4096}},
     {"max_episode_steps", &Settings::max_episode_steps, run,
      "Cut episodes at this length; 0 means never (default: the world's own limit)", "", from_zero},
     {"eval_every", &Settings::eval_every, run,
@@ -112,6 +127,9 @@ constexpr auto field_list = std::to_array<Field>({
 
     {"hidden", &Settings::hidden, network,
      "The widths of the hidden layers", "64,64", {1, 16'384}, network_algos},
+    {"cnn", &Settings::cnn, network,
+     "The convolutions that look at an image: nature or small (default: by the image's size)", "",
+     any, network_algos},
     {"batch_size", &Settings::batch_size, network,
      "Transitions in one update", "64", {1, 65'536}, network_algos},
     {"learning_rate", &Settings::learning_rate, network,
@@ -151,6 +169,14 @@ constexpr auto field_list = std::to_array<Field>({
      "Explore by learned noise in the weights", "false", any, network_algos},
     {"munchausen", &Settings::munchausen, network,
      "Munchausen targets, which widen the best action's lead", "false", any, dqn_only},
+    {"clip_rewards", &Settings::clip_rewards, network,
+     "Learn from each reward's sign alone, as is done on Atari; scores stay true", "false", any,
+     network_algos},
+    {"precision", &Settings::precision, network,
+     "f32 or bf16 (default: bf16 for cnn nature, where the hardware has it)", "", any,
+     network_algos},
+    {"device", &Settings::device, network,
+     "Where a network learns: cpu, or cuda for an NVIDIA GPU", "cpu", any, network_algos},
 
     {"start", &Settings::start, world,
      "Where episodes start: ROW,COL from 0, a state's label, or a file of states and probabilities"},
@@ -164,6 +190,8 @@ constexpr auto field_list = std::to_array<Field>({
      "The reward for any other move"},
     {"slip", &Settings::slip, world,
      "The chance of moving sideways instead", "", chance},
+    {"pixels", &Settings::pixels, world,
+     "Show a grid world to the learner as an image", "", any, network_algos},
     {"world_arg", &Settings::world_arg, world,
      "KEY=VALUE for gymnasium.make; repeat it, or put commas between several"},
 
@@ -193,6 +221,18 @@ std::span<const Choice> choices(Explore /*kind*/) {
 
 std::span<const Choice> choices(Loss /*kind*/) {
   return loss_choices;
+}
+
+std::span<const Choice> choices(Cnn /*kind*/) {
+  return cnn_choices;
+}
+
+std::span<const Choice> choices(Precision /*kind*/) {
+  return precision_choices;
+}
+
+std::span<const Choice> choices(Device /*kind*/) {
+  return device_choices;
 }
 
 std::span<const Field> fields() {

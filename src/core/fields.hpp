@@ -36,6 +36,9 @@ struct Choice {
 std::span<const Choice> choices(Algo /*kind*/);
 std::span<const Choice> choices(Explore /*kind*/);
 std::span<const Choice> choices(Loss /*kind*/);
+std::span<const Choice> choices(Cnn /*kind*/);
+std::span<const Choice> choices(Precision /*kind*/);
+std::span<const Choice> choices(Device /*kind*/);
 
 inline std::string_view name_of(auto choice) {
   return choices(choice)[static_cast<std::size_t>(choice)].name;
@@ -46,7 +49,7 @@ struct Field {
   template <class... T>
   using MemberOf = std::variant<std::optional<T> Settings::*...>;
   using Member = MemberOf<bool, std::int64_t, double, std::string, std::vector<int>, Algo, Explore,
-                          Loss, Schedule, Alpha>;
+                          Loss, Cnn, Precision, Device, Schedule, Alpha>;
   enum class Group : std::uint8_t { common, run, exploring, table, network, world, log };
   /// The bounds on each number in the value.
   struct Range {

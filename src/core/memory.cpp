@@ -5,6 +5,7 @@
 #include <fstream>
 #include <new>
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ std::size_t memory_at_hand() {
     bytes = std::min(bytes, container);
   }
   return bytes;
+}
+
+int cores_at_hand() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return std::max(CPU_COUNT(&cores), 1);
 }
 
 void* allocate_aligned(std::size_t bytes) {

@@ -8,6 +8,9 @@ namespace qlearn {
 /// The bytes that this process can hope to get: the machine's memory, or a lower limit set on it.
 std::size_t memory_at_hand();
 
+/// The cores that this process may run on.
+int cores_at_hand();
+
 void* allocate_aligned(std::size_t bytes);
 void free_aligned(void* memory);
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "core/fail.hpp"
+#include "core/picture.hpp"
 #include "core/text.hpp"
 
 namespace qlearn {
@@ -59,6 +60,22 @@ void check_features(const Spaces& spaces) {
   }
 }
 
+void check_image(const Spaces& spaces) {
+  const Image image = spaces.image.value_or(Image());
+  const auto [channels, height, width, stack] = image;
+  const double bytes = static_cast<double>(channels) * height * width;
+  if (std::min({channels, height, width}) < 1 || bytes > Image::max_bytes) {
+    refuse("an image needs 1 to {} bytes, and cannot be {}x{}x{}", with_commas(Image::max_bytes),
+           channels, height, width);
+  }
+  if (stack < 1 || channels % stack != 0) refuse("{} channels are not {} frames", channels, stack);
+  const bool is_drawn =
+      spaces.kind == Spaces::Kind::finite && spaces.grid && image == image_of(*spaces.grid);
+  if (spaces.kind == Spaces::Kind::image ? spaces.grid.has_value() : !is_drawn) {
+    refuse("an image must be the observation itself, or else the picture of a grid");
+  }
+}
+
 }  // namespace
 
 std::string Feature::name() const {
@@ -80,6 +97,10 @@ Spaces Spaces::keyed(int actions) {
 
 Spaces Spaces::vector(int size, int actions) {
   return {.kind = Kind::vector, .size = size, .actions = actions};
+}
+
+Spaces Spaces::pixels(Image image, int actions) {
+  return {.kind = Kind::image, .actions = actions, .image = image};
 }
 
 std::string Spaces::state_label(State state) const {
@@ -120,11 +141,15 @@ std::optional<State> Spaces::find_state(std::string_view label) const {
 
 bool Spaces::same_shape(const Spaces& other) const {
   return kind == other.kind && states == other.states && size == other.size &&
-         actions == other.actions;
+         actions == other.actions && (kind != Kind::image || describe() == other.describe());
 }
 
 std::string Spaces::describe() const {
   if (kind == Kind::vector) return fmt::format("{} numbers and {} actions", size, actions);
+  if (kind == Kind::image) {
+    return fmt::format("{}x{}x{} pixels and {} actions", image->channels, image->height,
+                       image->width, actions);
+  }
   if (kind == Kind::keyed) return fmt::format("keyed states and {} actions", actions);
   return fmt::format("{} states and {} actions", fmt::group_digits(states), actions);
 }
@@ -142,12 +167,17 @@ void Spaces::check() const {
   check_length("lower bounds", low.size(), size);
   check_length("upper bounds", high.size(), size);
   if (kind == Kind::finite) check_parts(*this);
+  if (kind == Kind::image || image) check_image(*this);
   check_features(*this);
 }
 
 void Spaces::check(Observation observation) const {
   if (std::ssize(observation.values) != size) {
     refuse("the observation has {} numbers, but the world has {}", observation.values.size(),
+           describe());
+  }
+  if (observation.pixels.size() != (kind == Kind::image ? image->bytes() : 0)) {
+    refuse("the observation has {} bytes, but the world has {}", observation.pixels.size(),
            describe());
   }
   if (kind == Kind::finite && observation.state >= states) {

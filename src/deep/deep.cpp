@@ -7,12 +7,10 @@
 #include "core/text.hpp"
 #include "deep/dqn.hpp"
 #include "deep/pqn.hpp"
+#include "nn/hardware.hpp"
 
 namespace qlearn::deep {
 namespace {
-
-constexpr Schedule usual_epsilon(1, 0.05, 10'000);
-constexpr std::int64_t usual_eval_every = 2'500;
 
 /// Returns over several steps learn faster, but they value the exploring that happens within them.
 /// That is harmless only where there is little of it.
@@ -38,6 +36,28 @@ Settings usual_for_pqn(const Settings& given) {
           .buffer_size = 32 * envs};
 }
 
+Cnn usual_cnn(const Spaces& spaces) {
+  // In a grid's picture every pixel counts, so the convolutions must not stride.
+  const int side = spaces.grid ? 0 : std::min(spaces.image->height, spaces.image->width);
+  return side >= nn::Torso::smallest_side(Cnn::nature) ? Cnn::nature : Cnn::small;
+}
+
+/// Where images differ from numbers: an update costs far more, and needs far more experience.
+Settings usual_for_images(const Settings& given) {
+  const bool is_large = given.cnn == Cnn::nature;
+  const bool has_bf16 = is_large && nn::is_faster_in_bf16(given.device.value_or(Device::cpu));
+  Settings usual{.hidden = {{is_large ? 512 : 128}},
+                 .batch_size = 32,
+                 .learning_rate = is_large ? 2.5e-4 : 5e-4,
+                 .dueling = true,
+                 .precision = has_bf16 ? Precision::bf16 : Precision::f32};
+  if (given.algo == Algo::pqn) return usual;
+  usual.envs = given.device == Device::cuda ? 32 : 8;
+  usual.train_every = 4;
+  if (is_large) usual.warmup = 5'000;
+  return usual;
+}
+
 /// The number with all but its first digit set to zero.
 std::int64_t round_down(double count) {
   const double unit = std::pow(10, std::floor(std::log10(count)));
@@ -46,8 +66,10 @@ std::int64_t round_down(double count) {
 
 void check_memory(const Spaces& spaces, const Settings& chosen) {
   constexpr double gigabyte = 1e9;
-  const auto at_hand = static_cast<double>(memory_at_hand());
+  const auto at_hand =
+      static_cast<double>(std::min(memory_at_hand(), nn::memory_at_hand_on(*chosen.device)));
   const double record = static_cast<double>(nn::RecordLayout(spaces).bytes) +
+                        (spaces.image ? spaces.image->frame_bytes() + Frames::bytes_a_frame : 0) +
                         (chosen.algo == Algo::pqn ? Pqn::bytes_a_transition : 0) +
                         (chosen.prioritized == true ? Priorities::bytes_a_slot : 0);
   const double network = NetworkLearner::bytes_without_transitions(spaces, chosen);
@@ -78,18 +100,29 @@ void check_memory(const Spaces& spaces, const Settings& chosen) {
 
 }  // namespace
 
-Settings choose_settings(Settings given, const Spaces& spaces, const Traits& /*traits*/) {
+Settings choose_settings(Settings given, const Spaces& spaces, const Traits& traits) {
   if (given.explore == Explore::ucb) {
     refuse("explore ucb counts visits to states, which needs a table. Use epsilon or boltzmann");
   }
   if (!given.explore || given.explore == Explore::automatic) {
     given.explore = given.noisy == true && !given.epsilon ? Explore::greedy : Explore::epsilon;
   }
-  if (given.explore == Explore::epsilon && !given.epsilon) given.epsilon = usual_epsilon;
+  if (given.cnn && !spaces.image)
+    refuse("cnn is for images, and this world has {}", spaces.describe());
+  if (spaces.image && !given.cnn) given.cnn = usual_cnn(spaces);
+  const bool is_large = given.cnn == Cnn::nature;
+  if (given.explore == Explore::epsilon && !given.epsilon) {
+    given.epsilon = is_large ? Schedule(1, 0.01, 50'000) : Schedule(1, 0.05, 10'000);
+  }
+  if (!given.precision && !spaces.image) given.precision = Precision::f32;
+  if (!given.clip_rewards) given.clip_rewards = traits.is_arcade;
+  // An evaluation plays whole episodes, which in a costly world could outweigh the learning.
+  if (!given.eval_every) given.eval_every = is_large ? 50'000 : traits.costly ? 10'000 : 2'500;
+  if (is_large) given = overlay({.eval_episodes = 10, .checkpoint_every = 300}, given);
 
-  const Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given);
+  Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given);
+  if (spaces.image) usual = overlay(usual, usual_for_images(given));
   Settings chosen = with_defaults(overlay(usual, given));
-  if (!chosen.eval_every) chosen.eval_every = usual_eval_every;
   check_memory(spaces, chosen);
   return chosen;
 }

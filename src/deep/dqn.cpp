@@ -16,24 +16,36 @@ Spaces with_masks_if(bool needed, Spaces spaces) {
 
 Dqn::Dqn(const Spaces& spaces, const Settings& chosen, int lanes,
          std::shared_ptr<const Policy> evaluated)
-    : NetworkLearner(spaces, chosen),
+    : NetworkLearner(spaces, chosen, lanes),
       evaluated_(std::move(evaluated)),
       target_(online_.mean()),
       n_step_(with_masks_if(evaluated_ != nullptr, spaces), lanes, *chosen.n_step, *chosen.gamma),
       replay_(with_masks_if(evaluated_ != nullptr, spaces), *chosen.buffer_size,
-              stream(Stream::replay)),
+              stream(Stream::replay), storage(false)),
       next_action_(spaces.actions),
-      target_q_(spaces.actions, *chosen.batch_size),
+      target_q_(spaces.actions, *chosen.batch_size, *backend_),
       target_q_before_(target_q_) {
   if (*chosen.prioritized) replay_.prioritize(*chosen.batch_size);
 }
 
+// A GPU gets a round's updates only once it has chosen the next actions, and so learns while the
+// worlds take them.
+void Dqn::act(const Observations& observations, Lanes lanes, std::span<Action> actions) {
+  NetworkLearner::act(observations, lanes, actions);
+  make_updates_due();
+}
+
 void Dqn::observe(const Transitions& transitions, Lanes lanes) {
+  make_updates_due();
   for (int lane = lanes.begin; lane < lanes.end; ++lane) {
-    count(transitions, lane);
-    n_step_.add(transitions, lane, next_choices(transitions.outcomes.next, lane), replay_);
-    for (; scheduled_updates_ < updates_due() && !replay_.empty(); ++scheduled_updates_) update();
+    const float reward = count(transitions, lane);
+    n_step_.add(transitions, lane, reward, next_choices(transitions.outcomes.next, lane), replay_);
+    if (backend_->is_host()) make_updates_due();
   }
+}
+
+void Dqn::make_updates_due() {
+  for (; is_update_due() && !replay_.empty(); ++scheduled_updates_) update();
 }
 
 void Dqn::learn(std::int64_t updates) {
@@ -43,23 +55,26 @@ void Dqn::learn(std::int64_t updates) {
 void Dqn::update() {
   const FlushDenormals flush;
   const nn::Sample sample = replay_.sample(picks_);
-  find_targets(sample);
-  descend(sample);
-  replay_.note_errors(sample, errors_, unit());
+  descend(sample, [&] { find_targets(sample); });
+  if (*settings_.prioritized) replay_.note_errors(sample, errors_.read(), unit());
   if (updates_ % *settings_.target_every == 0) move_target_network();
 }
 
 void Dqn::find_targets(const nn::Sample& sample) {
   const nn::Matrix before = target_q_before_.view();
   if (*settings_.munchausen) {
-    load(sample, sample.layout.from);
-    pass_.forward(target_, before);
+    loader_.load(sample, sample.layout.from, pass(3));
+    pass(3).forward(target_, before);
   }
 
-  load(sample, sample.layout.next);
   const nn::Matrix valuer = target_q_.view();
-  pass_.forward(target_, valuer);
-  const nn::Matrix picker = *settings_.double_q ? pass_.forward(online_.mean()) : valuer;
+  loader_.load(sample, sample.layout.next, pass(1));
+  pass(1).forward(target_, valuer);
+  nn::Matrix picker = valuer;
+  if (*settings_.double_q) {
+    if (&pass(2) != &pass(1)) loader_.load(sample, sample.layout.next, pass(2));
+    picker = pass(2).forward(online_.mean());
+  }
   if (*settings_.munchausen) {
     ops_.munchausen_targets(sample, rules::Munchausen::for_rewards_of(unit()), before, picker,
                             valuer, targets_.data());
@@ -70,10 +85,9 @@ void Dqn::find_targets(const nn::Sample& sample) {
 
 void Dqn::move_target_network() {
   if (*settings_.tau == 1) {
-    target_ = online_.mean();
+    target_.copy_from(online_.mean());
   } else {
-    ops_.move_towards(target_.values(), online_.mean().values().data(),
-                      static_cast<float>(*settings_.tau));
+    move_towards(target_, online_.mean(), static_cast<float>(*settings_.tau));
   }
 }
 
@@ -84,14 +98,14 @@ Mask Dqn::next_choices(const Observations& next, int lane) {
   return next_action_;
 }
 
-std::int64_t Dqn::updates_due() const {
+bool Dqn::is_update_due() const {
   const std::int64_t every = *settings_.train_every;
-  return every == 0 ? 0 : (steps_ - *settings_.warmup) / every;
+  return every > 0 && steps_ - *settings_.warmup - every >= scheduled_updates_ * every;
 }
 
 void Dqn::start_from(const StoredPolicy& policy) {
   NetworkLearner::start_from(policy);
-  target_ = online_.mean();
+  target_.copy_from(online_.mean());
 }
 
 void Dqn::keep(Archive& archive) {

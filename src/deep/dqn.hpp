@@ -16,6 +16,7 @@ class Dqn final : public NetworkLearner {
   Dqn(const Spaces& spaces, const Settings& chosen, int lanes,
       std::shared_ptr<const Policy> evaluated = nullptr);
 
+  void act(const Observations& observations, Lanes lanes, std::span<Action> actions) override;
   void observe(const Transitions& transitions, Lanes lanes) override;
   void abandon(int lane) override { n_step_.flush(lane, replay_); }
   void learn(std::int64_t updates) override;
@@ -24,19 +25,19 @@ class Dqn final : public NetworkLearner {
   void keep(Archive& archive) override;
 
  private:
+  void make_updates_due();
   void update();
   void find_targets(const nn::Sample& sample);
   void move_target_network();
   /// The actions that a target may choose among, after this lane's transition.
   Mask next_choices(const Observations& next, int lane);
-  /// How many updates the steps so far call for.
-  std::int64_t updates_due() const;
+  bool is_update_due() const;
 
   std::shared_ptr<const Policy> evaluated_;
-  nn::Mlp target_;
+  nn::Network target_;
   NStep n_step_;
   Replay replay_;
-  std::int64_t scheduled_updates_ = 0;  ///< Those of the updates that `observe` made.
+  std::int64_t scheduled_updates_ = 0;  ///< Those of the updates that the steps called for.
 
   // Working memory
   ActionSet next_action_;

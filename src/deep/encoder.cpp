@@ -17,7 +17,7 @@ std::vector<State> factors_of(const Spaces& spaces) {
   if (spaces.kind == Spaces::Kind::keyed) {
     refuse("a network cannot take keyed states. Describe each state by numbers, or use algo q");
   }
-  if (spaces.kind == Spaces::Kind::vector) return {};
+  if (spaces.kind == Spaces::Kind::vector || spaces.image) return {};
   return spaces.factors.empty() ? std::vector{spaces.states} : spaces.factors;
 }
 
@@ -39,7 +39,11 @@ Encoder::Encoder(const Spaces& spaces)
     : factors(factors_of(spaces)),
       inputs(factors.empty() ? spaces.size : count_one_hot(factors)),
       mean(spaces.size, 0),
-      scale(spaces.size, 1) {}
+      scale(spaces.size, 1) {
+  if (!spaces.image) return;
+  scale = {0x1p-8F};
+  background.resize(spaces.image->frame_bytes());
+}
 
 void Encoder::encode(Observation observation, float* out) const {
   if (factors.empty()) {
@@ -47,15 +51,6 @@ void Encoder::encode(Observation observation, float* out) const {
   } else {
     std::fill_n(out, inputs, 0.0F);
     nn::for_each_hot(observation.state, factors, inputs, [&](int i) { out[i] = 1; });
-  }
-}
-
-void Encoder::encode(const nn::Ops& ops, const nn::Sample& sample, std::size_t offset,
-                     nn::Matrix out) const {
-  if (factors.empty()) {
-    ops.gather(sample, offset, mean.data(), scale.data(), out);
-  } else {
-    ops.gather_one_hot(sample, offset, factors, out);
   }
 }
 

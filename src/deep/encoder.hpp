@@ -1,34 +1,33 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "nn/ops.hpp"
 #include "qlearn/archive.hpp"
 #include "qlearn/spaces.hpp"
 
 namespace qlearn::deep {
 
-/// Turns observations into a network's inputs: numbers become (x - mean) * scale, and a state
-/// becomes one input for each value of each of its factors.
+/// Turns observations into a network's inputs: numbers become (x - mean) * scale, pixels become
+/// (x - background) * scale, and a state becomes one input for each value of each of its factors.
 struct Encoder {
   /// Leaves numbers as they are. Refuses spaces that a network cannot take.
   explicit Encoder(const Spaces& spaces);
 
+  /// For numbers or a state.
   void encode(Observation observation, float* out) const;
-  /// The observation at `offset` in each record.
-  void encode(const nn::Ops& ops, const nn::Sample& sample, std::size_t offset,
-              nn::Matrix out) const;
 
   void keep(Archive& archive) {
     archive("mean", mean);
     archive("scale", scale);
+    archive("background", background);
   }
 
-  std::vector<State> factors;  ///< Empty for numbers.
+  std::vector<State> factors;  ///< Only for states.
   int inputs;
-  std::vector<float> mean, scale;
+  std::vector<float> mean, scale;        ///< An image has one scale, and no mean.
+  std::vector<std::uint8_t> background;  ///< One frame.
 };
 
 /// The running mean and variance of each number in the observations.

@@ -12,7 +12,8 @@ NStep::NStep(const Spaces& spaces, int lanes, int n, float gamma)
       steps_(static_cast<std::size_t>(lanes) * n),
       latest_(spaces, lanes) {}
 
-void NStep::add(const Transitions& transitions, int lane, Mask choices, Replay& replay) {
+void NStep::add(const Transitions& transitions, int lane, float reward, Mask choices,
+                Replay& replay) {
   const Outcomes& outcomes = transitions.outcomes;
   Queue& queue = queues_[lane];
   const int newest = slot(lane, queue.count++);
@@ -23,7 +24,7 @@ void NStep::add(const Transitions& transitions, int lane, Mask choices, Replay& 
   const float discount = rules::discount(gamma_, outcomes.ends[lane]);
   for (int i = 0; i < queue.count; ++i) {
     rules::Return& earned = steps_[slot(lane, i)].earned;
-    earned = earned.then(outcomes.rewards[lane], discount);
+    earned = earned.then(reward, discount);
   }
 
   if (outcomes.ends[lane] != End::none) {

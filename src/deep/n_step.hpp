@@ -13,8 +13,9 @@ class NStep {
  public:
   NStep(const Spaces& spaces, int lanes, int n, float gamma);
 
+  /// `reward` is the step's, as it is to be learned from.
   /// `choices` are the actions that a target may value in the state that the step led to.
-  void add(const Transitions& transitions, int lane, Mask choices, Replay& replay);
+  void add(const Transitions& transitions, int lane, float reward, Mask choices, Replay& replay);
   /// Hands over all that wait in a lane, as if its episode had been cut after the last step.
   void flush(int lane, Replay& replay);
 

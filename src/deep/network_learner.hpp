@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/learner.hpp"
 #include "core/streams.hpp"
+#include "deep/appraiser.hpp"
+#include "deep/backdrop.hpp"
 #include "deep/q_network.hpp"
 #include "deep/reward_size.hpp"
 #include "nn/pass.hpp"
@@ -20,7 +25,7 @@ class NetworkLearner : public Learner {
   /// The bytes that such a learner needs beside its transitions.
   static double bytes_without_transitions(const Spaces& spaces, const Settings& chosen);
 
-  void act(const Observations& observations, Lanes lanes, std::span<Action> actions) final;
+  void act(const Observations& observations, Lanes lanes, std::span<Action> actions) override;
   void q_values(Observation observation, std::span<float> q) final;
   std::shared_ptr<const StoredPolicy> policy() const final;
   void start_from(const StoredPolicy& policy) override;
@@ -28,41 +33,58 @@ class NetworkLearner : public Learner {
   void keep(Archive& archive) override;
 
  protected:
-  NetworkLearner(const Spaces& spaces, const Settings& chosen);
+  NetworkLearner(const Spaces& spaces, const Settings& chosen, int lanes);
 
   Random stream(Stream use) const { return Random(stream_seed(*settings_.seed, use)); }
   /// The size of a typical reward, in which errors are measured.
   float unit() const { return reward_size_.value(); }
 
-  /// Counts a step, and lets the scaling learn from it.
-  void count(const Transitions& transitions, int lane);
-  /// Makes the observation at `offset` in each record the input of `pass_`.
-  void load(const nn::Sample& sample, std::size_t offset);
-  /// One update, which moves the value of each action taken towards its place in `targets_`.
-  void descend(const nn::Sample& sample);
+  Storage storage(bool is_lossless) const { return {*backend_, architecture_.torso, is_lossless}; }
 
-  const nn::Ops& ops_ = nn::cpu_ops();
+  /// Counts a step, and lets the scaling learn from it. Returns the reward to learn from.
+  float count(const Transitions& transitions, int lane);
+
+  /// Each forward pass of an update has its own memory on a GPU, where they overlap. The CPU has
+  /// one for all, which stays in its cache. Pass 0 is the one that learns.
+  nn::Pass& pass(std::size_t index) { return passes_[backend_->is_host() ? 0 : index]; }
+  /// One update: calls `find_targets`, and moves the value of each action taken towards its place
+  /// in `targets_`.
+  void descend(const nn::Sample& sample, const std::function<void()>& find_targets);
+  /// Moves one network a share of the way to another.
+  void move_towards(nn::Network& network, const nn::Network& goal, float share) const;
+
   const Settings settings_;
+  const nn::Architecture architecture_;
+  const std::unique_ptr<const nn::Backend> backend_;
+  const nn::Ops& ops_;
   nn::Trainee online_;
+  Encoder encoder_;
+  Loader loader_;
   std::int64_t steps_ = 0, updates_ = 0;
 
   // Working memory for one batch
-  nn::Pass pass_;
   std::vector<std::uint32_t> picks_;
-  std::vector<float> targets_, errors_;
+  nn::Array<float> targets_, errors_;
 
  private:
+  /// The values last until the next call.
+  rules::Row values_of(const nn::Network& network, Observation observation);
   void check_finite() const;
 
   Spaces spaces_;
   /// The policy: the online network, averaged over its latest updates to still their noise.
-  QNetwork average_;
+  nn::Network average_;
   Moments moments_;
+  Backdrop backdrop_;
   RewardSize reward_size_;
   rules::Explorer explorer_;
   Random random_;
-  nn::Mlp gradient_;
+
+  std::vector<nn::Pass> passes_;
+  nn::Network gradient_;
   AlignedVector<float> scratch_;
+  /// For one lane and for all, unless a small network on the CPU does without.
+  std::optional<Appraiser> one_, all_;
 };
 
 }  // namespace qlearn::deep

@@ -10,24 +10,24 @@
 namespace qlearn::deep {
 
 Pqn::Pqn(const Spaces& spaces, const Settings& chosen, int lanes)
-    : NetworkLearner(spaces, chosen),
-      rollout_(spaces, *chosen.buffer_size, Random()),
+    : NetworkLearner(spaces, chosen, lanes),
+      rollout_(spaces, *chosen.buffer_size, Random(), storage(true)),
       sequels_(*chosen.buffer_size),
       latest_(lanes, none),
       shuffler_(stream(Stream::replay)),
       returns_(sequels_.size()),
+      batch_returns_(picks_.size()),
       order_(sequels_.size()) {}
 
 void Pqn::observe(const Transitions& transitions, Lanes lanes) {
   const std::int64_t every = *settings_.train_every;
   for (int lane = lanes.begin; lane < lanes.end; ++lane) {
-    count(transitions, lane);
-    remember(transitions, lane);
+    remember(transitions, lane, count(transitions, lane));
     if (is_full()) learn(steps_ / every - (steps_ - *settings_.buffer_size) / every);
   }
 }
 
-void Pqn::remember(const Transitions& transitions, int lane) {
+void Pqn::remember(const Transitions& transitions, int lane, float reward) {
   if (is_full()) {
     rollout_.clear();
     std::ranges::fill(latest_, none);
@@ -36,7 +36,7 @@ void Pqn::remember(const Transitions& transitions, int lane) {
   const auto slot = static_cast<std::uint32_t>(rollout_.size());
   const End end = outcomes.ends[lane];
   const float discount = rules::discount(static_cast<float>(*settings_.gamma), end);
-  rollout_.add(from[lane], {actions[lane], {outcomes.rewards[lane], discount}}, outcomes.next[lane],
+  rollout_.add(from[lane], {actions[lane], {reward, discount}}, outcomes.next[lane],
                outcomes.next.mask(lane), from.mask(lane));
   sequels_[slot] = none;
   if (latest_[lane] != none) sequels_[latest_[lane]] = slot;
@@ -56,9 +56,10 @@ void Pqn::learn(std::int64_t updates) {
     for (std::size_t i = 0; i < picks_.size(); ++i, dealt = (dealt + 1) % size) {
       std::swap(order_[dealt], order_[dealt + shuffler_.below(size - dealt)]);
       picks_[i] = order_[dealt];
-      targets_[i] = returns_[picks_[i]];
+      batch_returns_[i] = returns_[picks_[i]];
     }
-    descend(rollout_.at(picks_));
+    targets_.write(batch_returns_);
+    descend(rollout_.at(picks_), [] {});
   }
 }
 
@@ -68,15 +69,16 @@ void Pqn::find_returns() {
   // From the last transition back, a batch at a time, so that each sequel's return is known.
   for (std::size_t left = rollout_.size(); left > 0;) {
     for (std::size_t i = 0; i < picks_.size(); ++i) picks_[i] = left - std::min(i + 1, left);
-    load(sample, sample.layout.next);
-    const nn::Matrix q = pass_.forward(online_.mean());
+    loader_.load(sample, sample.layout.next, pass(0));
+    const nn::Matrix q = pass(0).forward(online_.mean());
     ops_.td_targets(sample, q, q, targets_.data());
+    const std::span<const float> targets = targets_.read();
 
     for (int i = 0; i < sample.size() && left > 0; ++i) {
       const std::uint32_t sequel = sequels_[--left];
-      const auto [reward, discount] = sample.layout.step_of(sample[i]).earned;
-      returns_[left] = sequel == none ? targets_[i]
-                                      : rules::lambda_return(targets_[i], reward, discount,
+      const auto [reward, discount] = rollout_.step_at(left).earned;
+      returns_[left] = sequel == none ? targets[i]
+                                      : rules::lambda_return(targets[i], reward, discount,
                                                              returns_[sequel], lambda);
     }
   }

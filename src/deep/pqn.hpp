@@ -27,7 +27,7 @@ class Pqn final : public NetworkLearner {
   static constexpr std::uint32_t none = UINT32_MAX;
 
   bool is_full() const { return rollout_.size() == sequels_.size(); }
-  void remember(const Transitions& transitions, int lane);
+  void remember(const Transitions& transitions, int lane, float reward);
   /// Each transition's Q(lambda) return, by the present network.
   void find_returns();
 
@@ -37,7 +37,7 @@ class Pqn final : public NetworkLearner {
   Random shuffler_;
 
   // Working memory
-  std::vector<float> returns_;
+  std::vector<float> returns_, batch_returns_;
   std::vector<std::uint32_t> order_;
 };
 

@@ -20,6 +20,7 @@ class Priorities {
 
   /// A new transition gets the highest priority so far, so that it is soon replayed.
   void add(std::size_t slot) { tree_.resize(slot, highest_); }
+  void remove(std::size_t slot) { tree_.resize(slot, 0); }
   /// It is told apart from its neighbours from about 1/1000 to 1000 after the power.
   void set(std::size_t slot, float priority);
 

@@ -12,8 +12,42 @@ std::string weight_name(int layer) {
   return fmt::format("layers.{}.weight", layer);
 }
 
-std::string bias_name(int layer) {
-  return fmt::format("layers.{}.bias", layer);
+Tensor::Shape frame_shape(const Image& image) {
+  return {static_cast<std::size_t>(image.channels / image.stack),
+          static_cast<std::size_t>(image.height), static_cast<std::size_t>(image.width)};
+}
+
+/// How a file holds one layer: as PyTorch does, with a row of inputs for each output.
+struct Filed {
+  std::string name;
+  nn::Patches inputs;
+  Tensor::Shape shape;
+};
+
+/// Calls `visit(filed, matrix)` for each layer, the convolutions first.
+template <class Network, class Visit>
+void for_each_layer(Network& network, const Visit& visit) {
+  const nn::Architecture& architecture = network.architecture();
+  const auto size = [](int count) { return static_cast<std::size_t>(count); };
+  const int convolutions = architecture.convolutions();
+  for (int i = 0; i < convolutions; ++i) {
+    const nn::Patches window = architecture.torso->window(i);
+    const auto filters = network.filters(i);
+    visit(Filed{fmt::format("convolutions.{}", i),
+                window,
+                {size(filters.columns), size(window.channels), size(window.height),
+                 size(window.width)}},
+          filters);
+  }
+  for (int i = 0; i < architecture.layers(); ++i) {
+    const auto layer = network.layer(i);
+    const bool follows_torso = i == 0 && convolutions > 0;
+    visit(Filed{fmt::format("layers.{}", i),
+                follows_torso ? architecture.torso->window(convolutions)
+                              : nn::Patches{layer.rows - 1},
+                {size(layer.columns), size(layer.rows - 1)}},
+          layer);
+  }
 }
 
 std::vector<float> read_finite(const Tensors& tensors, std::string_view name,
@@ -25,10 +59,19 @@ std::vector<float> read_finite(const Tensors& tensors, std::string_view name,
   return values;
 }
 
-/// Checks every layer's shape, so that the network is no larger than its tensors.
-nn::Architecture architecture_of(const Tensors& tensors, int inputs, int actions) {
-  nn::Architecture architecture{{inputs},
-                                read_tensor<std::uint8_t>(tensors, "layer_norm", {1})[0] != 0};
+/// All up to the first dense layer's inputs.
+nn::Architecture start_of(const Spaces& spaces, std::optional<Cnn> cnn) {
+  if (!spaces.image) return {{Encoder(spaces).inputs}};
+  const nn::Torso torso(*spaces.image, *cnn);
+  return {.widths = {torso.features()}, .torso = torso};
+}
+
+/// Checks every dense layer's shape, so that the network is no larger than its tensors.
+nn::Architecture architecture_of(const Tensors& tensors, const Spaces& spaces) {
+  const int actions = spaces.actions;
+  const Cnn cnn = tensors.contains("convolutions.1.weight") ? Cnn::nature : Cnn::small;
+  nn::Architecture architecture = start_of(spaces, cnn);
+  architecture.layer_norm = read_tensor<std::uint8_t>(tensors, "layer_norm", {1})[0] != 0;
   auto& widths = architecture.widths;
   for (int i = 0; i == 0 || tensors.contains(weight_name(i)); ++i) {
     const Tensor::Shape& shape = find_tensor(tensors, weight_name(i)).shape;
@@ -48,51 +91,64 @@ nn::Architecture architecture_of(const Tensors& tensors, int inputs, int actions
 }  // namespace
 
 nn::Architecture architecture_for(const Spaces& spaces, const Settings& chosen) {
-  std::vector<int> widths{Encoder(spaces).inputs};
-  for (const int width : *chosen.hidden) widths.push_back(width);
-  widths.push_back(spaces.actions);
-  return {widths, *chosen.layer_norm};
+  nn::Architecture architecture = start_of(spaces, chosen.cnn);
+  for (const int width : *chosen.hidden) architecture.widths.push_back(width);
+  architecture.widths.push_back(spaces.actions);
+  architecture.layer_norm = *chosen.layer_norm;
+  return architecture;
 }
 
 QNetwork QNetwork::from(const Spaces& spaces, const Tensors& tensors) {
   Encoder encoder(spaces);
-  if (const std::size_t size = spaces.size; size > 0) {
-    encoder.mean = read_finite(tensors, "input.mean", {size});
-    encoder.scale = read_finite(tensors, "input.scale", {size});
+  if (!encoder.mean.empty())
+    encoder.mean = read_finite(tensors, "input.mean", {encoder.mean.size()});
+  if (!encoder.scale.empty()) {
+    encoder.scale = read_finite(tensors, "input.scale", {encoder.scale.size()});
   }
-  nn::Mlp mlp(architecture_of(tensors, encoder.inputs, spaces.actions));
-  for (int i = 0; i < mlp.architecture().layers(); ++i) {
-    const nn::Matrix layer = mlp.layer(i);
-    const std::size_t inputs = layer.rows - 1;
-    const std::size_t outputs = layer.columns;
-    const auto weights = read_finite(tensors, weight_name(i), {outputs, inputs});
-    for (int in = 0; in < inputs; ++in) {
-      for (int out = 0; out < outputs; ++out) layer[in][out] = weights[out * inputs + in];
-    }
-    std::ranges::copy(read_finite(tensors, bias_name(i), {outputs}), layer[layer.rows - 1]);
+  if (spaces.image) {
+    encoder.background =
+        read_tensor<std::uint8_t>(tensors, "input.background", frame_shape(*spaces.image));
   }
-  return {std::move(encoder), std::move(mlp)};
+  nn::Network layers(architecture_of(tensors, spaces));
+  for_each_layer(layers, [&](const Filed& filed, nn::Matrix layer) {
+    const auto weights = read_finite(tensors, filed.name + ".weight", filed.shape);
+    const std::size_t outputs = layer.columns, inputs = weights.size() / outputs;
+    std::size_t in = 0;
+    filed.inputs.for_each_place([&](int row) {
+      for (std::size_t out = 0; out < outputs; ++out) layer[row][out] = weights[out * inputs + in];
+      ++in;
+    });
+    std::ranges::copy(read_finite(tensors, filed.name + ".bias", {outputs}), layer[layer.rows - 1]);
+  });
+  return {std::move(encoder), std::move(layers)};
 }
 
 Tensors QNetwork::tensors() const {
   Tensors tensors;
-  const std::array<std::uint8_t, 1> layer_norm{mlp.architecture().layer_norm};
+  const std::array<std::uint8_t, 1> layer_norm{layers.architecture().layer_norm};
   tensors["layer_norm"] = Tensor::of(layer_norm, {1});
-  if (const std::size_t size = encoder.mean.size(); size > 0) {
-    tensors["input.mean"] = Tensor::of(encoder.mean, {size});
-    tensors["input.scale"] = Tensor::of(encoder.scale, {size});
+  if (!encoder.mean.empty())
+    tensors["input.mean"] = Tensor::of(encoder.mean, {encoder.mean.size()});
+  if (!encoder.scale.empty()) {
+    tensors["input.scale"] = Tensor::of(encoder.scale, {encoder.scale.size()});
   }
-  for (int i = 0; i < mlp.architecture().layers(); ++i) {
-    const nn::ConstMatrix layer = mlp.layer(i);
-    const std::size_t inputs = layer.rows - 1;
-    const std::size_t outputs = layer.columns;
+  if (const auto& torso = layers.architecture().torso) {
+    tensors["input.background"] = Tensor::of(encoder.background, frame_shape(torso->image));
+  }
+  for_each_layer(layers, [&](const Filed& filed, nn::ConstMatrix layer) {
+    const auto [channels, height, width, block, depth] = filed.inputs;
+    const std::size_t outputs = layer.columns,
+                      inputs = static_cast<std::size_t>(channels) * height * width;
     std::vector<float> weights(outputs * inputs);
-    for (int in = 0; in < inputs; ++in) {
-      for (int out = 0; out < outputs; ++out) weights[out * inputs + in] = layer[in][out];
-    }
-    tensors[weight_name(i)] = Tensor::of(weights, {outputs, inputs});
-    tensors[bias_name(i)] = Tensor::of(std::span(layer[layer.rows - 1], outputs), {outputs});
-  }
+    std::size_t in = 0;
+    filed.inputs.for_each_place([&](int row) {
+      for (std::size_t out = 0; out < outputs; ++out) weights[out * inputs + in] = layer[row][out];
+      ++in;
+    });
+    tensors[filed.name + ".weight"] = Tensor::of(weights, filed.shape);
+    tensors[filed.name + ".bias"] =
+        Tensor::of(std::span(layer[layer.rows - 1], outputs), {outputs});
+  });
   return tensors;
 }
 

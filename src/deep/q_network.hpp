@@ -4,7 +4,7 @@
 
 #include "core/tensor.hpp"
 #include "deep/encoder.hpp"
-#include "nn/mlp.hpp"
+#include "nn/network.hpp"
 #include "qlearn/settings.hpp"
 
 namespace qlearn::deep {
@@ -18,14 +18,14 @@ struct QNetwork {
   /// The layout of docs/networks.md.
   Tensors tensors() const;
 
-  /// The values lie in `scratch`, which is aligned and holds mlp.scratch_size() floats.
+  /// For numbers or a state. They lie in `scratch`, of layers.scratch_size() aligned floats.
   std::span<const float> q_values(Observation observation, float* scratch) const {
     encoder.encode(observation, scratch);
-    return mlp.evaluate(scratch);
+    return layers.evaluate(scratch);
   }
 
   Encoder encoder;
-  nn::Mlp mlp;
+  nn::Network layers;
 };
 
 }  // namespace qlearn::deep

@@ -7,6 +7,7 @@
 #include <memory>
 #include <system_error>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/fail.hpp"
@@ -42,6 +43,20 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes)
   }
   if (std::ferror(file.get()) != 0) refuse("cannot read {}: {}", path.string(), last_error());
   return content;
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) refuse("cannot read {}: {}", path.string(), last_error());
+  const std::size_t size = std::filesystem::file_size(path);
+  if (size == 0) return;
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  if (start == MAP_FAILED) refuse("cannot read {}: {}", path.string(), last_error());
+  bytes_ = {static_cast<std::byte*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> pieces) {

@@ -12,6 +12,20 @@ namespace qlearn::io {
 /// A whole file. One that is missing, unreadable or larger than `most_bytes` is refused by name.
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes);
 
+/// A whole file as a view of the system's own cache of it, which takes none of our memory.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::span<const std::byte> bytes() const { return bytes_; }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
 /// Replaces or creates a file so that, whatever happens, it is either as before or complete.
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> pieces);
 

@@ -18,7 +18,7 @@ class OnnxGraph {
   /// A size, or a name for one that the caller chooses.
   using Extent = std::variant<std::int64_t, std::string_view>;
 
-  enum Type : std::uint8_t { float32 = 1, int64 = 7, boolean = 9, float64 = 11 };
+  enum Type : std::uint8_t { float32 = 1, uint8 = 2, int64 = 7, boolean = 9, float64 = 11 };
 
   struct Attribute {
     std::string_view name;

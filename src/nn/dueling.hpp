@@ -1,10 +1,7 @@
 #pragma once
 
-#include <numeric>
-#include <span>
-
-#include "nn/matrix.hpp"
-#include "qlearn/archive.hpp"
+#include "nn/array.hpp"
+#include "nn/backend.hpp"
 
 namespace qlearn::nn {
 
@@ -13,48 +10,26 @@ namespace qlearn::nn {
 class Dueling {
  public:
   /// The head that folds to this layer.
-  explicit Dueling(ConstMatrix layer)
-      : actions_(layer.columns), weights_(layer.rows, actions_ + 1), gradient_(weights_) {
+  Dueling(const Backend& backend, ConstMatrix layer)
+      : ops_(backend.ops()), weights_(layer.rows, layer.columns + 1, backend), gradient_(weights_) {
     start_from(layer);
   }
 
-  void start_from(ConstMatrix layer) { split(layer, weights_.view(), 1); }
+  void start_from(ConstMatrix layer) { ops_.split_dueling(layer, 1, weights()); }
   /// A row for each input: its weight in each action's A, and then in V.
   Matrix weights() { return weights_.view(); }
-
-  void fold(Matrix layer) {
-    const Matrix own = weights();
-    for (int row = 0; row < layer.rows; ++row) {
-      const float shared = own[row][actions_] - mean_of(own[row]);
-      for (int a = 0; a < actions_; ++a) layer[row][a] = shared + own[row][a];
-    }
-  }
+  void fold(Matrix layer) { ops_.fold_dueling(weights(), layer); }
 
   /// The gradient of `weights`, given that of the folded layer.
   Matrix gradient(ConstMatrix of_layer) {
-    split(of_layer, gradient_.view(), static_cast<float>(actions_));
+    ops_.split_dueling(of_layer, static_cast<float>(of_layer.columns), gradient_.view());
     return gradient_.view();
   }
 
-  void keep(Archive& archive) {
-    archive.bytes("weights", std::as_writable_bytes(weights().values()));
-  }
+  void keep(Archive& archive) { weights_.keep(archive, "weights"); }
 
  private:
-  float mean_of(const float* row) const {
-    return std::accumulate(row, row + actions_, 0.0F) / static_cast<float>(actions_);
-  }
-
-  /// Centres each row, and puts `factor` times its mean at its end.
-  void split(ConstMatrix from, Matrix to, float factor) const {
-    for (int row = 0; row < from.rows; ++row) {
-      const float mean = mean_of(from[row]);
-      for (int a = 0; a < actions_; ++a) to[row][a] = from[row][a] - mean;
-      to[row][actions_] = factor * mean;
-    }
-  }
-
-  int actions_;
+  const Ops& ops_;
   Buffer weights_, gradient_;
 };
 

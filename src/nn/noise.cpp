@@ -18,14 +18,26 @@ float signed_root_of_normal(Random& random) {
   return std::copysign(std::sqrt(std::abs(normal)), normal);
 }
 
-}  // namespace
-
-Noise::Noise(const Ops& ops, const Architecture& architecture, Random random)
-    : ops_(ops), spreads_(architecture), result_(architecture), random_(random) {
+Network first_spreads(const Architecture& architecture) {
+  Network spreads(architecture);
   for (int i = 0; i < architecture.layers(); ++i) {
-    const Matrix layer = spreads_.layer(i);
+    const Matrix layer = spreads.layer(i);
     const float spread = first_spread / std::sqrt(static_cast<float>(architecture.widths[i]));
     for (int row = 0; row < layer.rows; ++row) std::fill_n(layer[row], layer.columns, spread);
+  }
+  return spreads;
+}
+
+}  // namespace
+
+Noise::Noise(const Backend& backend, const Architecture& architecture, Random random)
+    : backend_(backend),
+      ops_(backend.ops()),
+      spreads_(first_spreads(architecture), backend),
+      result_(architecture, backend),
+      random_(random) {
+  for (int i = 0; i < architecture.layers(); ++i) {
+    const Matrix layer = spreads_.layer(i);
     // The biases' row keeps its 1, and the padding its zeros.
     draws_.push_back({AlignedVector<float>(layer.rows, 1), AlignedVector<float>(layer.stride)});
   }
@@ -42,18 +54,18 @@ void Noise::draw(float unit) {
   }
 }
 
-const Mlp& Noise::add_to(const Mlp& means) {
+const Network& Noise::add_to(const Network& means) {
+  backend_.copy(result_.torso().data(), means.values().data(), result_.torso().size_bytes());
   for (int i = 0; i < std::ssize(draws_); ++i) {
-    ops_.add_outer(means.layer(i), spreads_.layer(i), draws_[i].inputs.data(),
-                   draws_[i].outputs.data(), result_.layer(i));
+    ops_.add_outer(means.layer(i), spreads_.layer(i), draws_[i].inputs, draws_[i].outputs,
+                   result_.layer(i));
   }
   return result_;
 }
 
-const Mlp& Noise::gradient(const Mlp& of_network) {
+Network& Noise::gradient(const Network& of_network) {
   for (int i = 0; i < std::ssize(draws_); ++i) {
-    ops_.add_outer({}, of_network.layer(i), draws_[i].inputs.data(), draws_[i].outputs.data(),
-                   result_.layer(i));
+    ops_.add_outer({}, of_network.layer(i), draws_[i].inputs, draws_[i].outputs, result_.layer(i));
   }
   return result_;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "nn/architecture.hpp"
 #include "nn/matrix.hpp"
 #include "nn/records.hpp"
 #include "qlearn/settings.hpp"
@@ -20,8 +21,11 @@ enum class Finish : std::uint8_t {
 
 /// One step of Adam, with the corrections for its moments' zero start already folded in.
 struct AdamStep {
+  constexpr float scale() const { return gradient_scale * (clipping == nullptr ? 1 : *clipping); }
+
   float step_size, mean_rate, square_rate, epsilon_squared;
-  float gradient_scale;  ///< The gradient is multiplied by this first.
+  float gradient_scale;   ///< The gradient is multiplied by this first,
+  const float* clipping;  ///< and by what `Ops::clipping` left here, unless it is null.
 };
 
 /// What an update lowers: the mean over the batch, by its weights, of
@@ -33,28 +37,37 @@ struct Objective {
   float cql = 0;
 };
 
+/// A pixel enters a network as (byte - background) * scale.
+struct Contrast {
+  const std::uint8_t* background;  ///< One frame, in the back end's memory.
+  float scale;
+};
+
 inline constexpr float layer_norm_epsilon = 1e-5F;
 
-/// The batched operations that an update is made of, and all that a back end has to provide.
+/// The batched operations that an update is made of, apart from the layers' products.
 /// A batch is a matrix with one row for each feature and one column for each transition.
+///
+/// Matrices and arrays lie in the back end's memory. A `Given` lies in the host's, and may change
+/// as soon as the call returns.
 class Ops {
  public:
-  /// out = (x - mean) * scale, where x is the observation at `offset` in each record.
-  virtual void gather(const Sample& sample, std::size_t offset, const float* mean,
-                      const float* scale, Matrix out) const = 0;
-  /// The same for states, with one row for each value of each of their factors.
-  virtual void gather_one_hot(const Sample& sample, std::size_t offset,
-                              std::span<const State> factors, Matrix out) const = 0;
+  template <class T>
+  using Given = std::span<const T>;
 
-  /// c = a b, where `a` has c.rows rows and b.rows columns.
-  virtual void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const = 0;
-  /// Reads `from` up to padded(from.rows) rows, writes `to` up to padded(to.rows), and leaves
-  /// zeros in the padding of its columns.
-  virtual void transpose(ConstMatrix from, Matrix to) const = 0;
+  /// out = (x - mean) * scale, where x is the observation at `offset` in each record.
+  virtual void gather(const Sample& sample, std::size_t offset, Given<float> mean,
+                      Given<float> scale, Matrix out) const = 0;
+  /// The same for states, with one row for each value of each of their factors.
+  virtual void gather_one_hot(const Sample& sample, std::size_t offset, Given<State> factors,
+                              Matrix out) const = 0;
 
   /// out = base + factors * (down across^T), where a `base` with no data counts as zeros.
-  virtual void add_outer(ConstMatrix base, ConstMatrix factors, const float* down,
-                         const float* across, Matrix out) const = 0;
+  virtual void add_outer(ConstMatrix base, ConstMatrix factors, Given<float> down,
+                         Given<float> across, Matrix out) const = 0;
+  /// `fold_row` and `split_row`, for each row.
+  virtual void fold_dueling(ConstMatrix weights, Matrix layer) const = 0;
+  virtual void split_dueling(ConstMatrix layer, float factor, Matrix weights) const = 0;
 
   /// Gives each column of `z` mean 0 and variance 1, in place, and writes its ReLU to `out`.
   virtual void layer_norm(Matrix z, float* inverse_spread, Matrix out) const = 0;
@@ -74,9 +87,12 @@ class Ops {
 
   // The arrays below are aligned, and of the same padded length.
 
-  /// The sum of the squares of `values` times `scale`.
-  virtual float squared_norm(std::span<const float> values, float scale) const = 0;
-  /// Moves `values` a share of the way to `goal`.
+  /// Writes the factor that shortens a gradient to `limit`, where its head counts `unit` times.
+  /// `factor` has room for `clipping_floats`.
+  virtual void clipping(std::span<const float> body, std::span<const float> head, float unit,
+                        float limit, float* factor) const = 0;
+  static constexpr int clipping_floats = 256;
+  /// Moves `values` a share of the way to `goal`. It is not for work that repeats.
   virtual void move_towards(std::span<float> values, const float* goal, float share) const = 0;
   virtual void adam(AdamStep step, const float* gradient, float* mean, float* square,
                     std::span<float> parameters) const = 0;
@@ -85,9 +101,20 @@ class Ops {
   ~Ops() = default;
 };
 
-/// The CPU also acts, one observation at a time.
+/// What only the CPU's back ends use.
 class CpuOps : public Ops {
  public:
+  /// c = a b, where `a` has c.rows rows and b.rows columns.
+  virtual void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const = 0;
+  /// Reads `from` up to padded(from.rows) rows, writes `to` up to padded(to.rows), and leaves
+  /// zeros in the padding of its columns.
+  virtual void transpose(ConstMatrix from, Matrix to) const = 0;
+
+  /// Lays one image's frames side by side, in `torso.depth` numbers a patch, of which it leaves the
+  /// padding alone. `out` holds floats, or their upper halves in bf16.
+  virtual void gather_image(const Torso& torso, const std::byte* frames, const FrameId* ids,
+                            Contrast contrast, Precision precision, void* out) const = 0;
+
   /// LayerNorm and ReLU along one aligned and padded row.
   virtual void layer_norm_row(std::span<float> row) const = 0;
 

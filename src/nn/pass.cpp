@@ -1,62 +1,67 @@
 #include "nn/pass.hpp"
 
-#include <algorithm>
-
 namespace qlearn::nn {
 
-Pass::Pass(const Ops& ops, const Architecture& architecture, int batch)
-    : ops_(ops),
-      widths_(architecture.widths),
-      transposed_(padded(batch), *std::max_element(widths_.begin() + 1, widths_.end())) {
+Pass::Pass(const Backend& backend, const Architecture& architecture, int batch, bool learns)
+    : ops_(backend.ops()), widths_(architecture.widths) {
+  if (architecture.torso) torso_ = backend.convolutions(*architecture.torso, batch, learns);
+  for (int i = 0; i < architecture.layers(); ++i) {
+    const auto gradients = i > 0 || torso_ ? Gradients::weights_and_inputs : Gradients::weights;
+    layers_.push_back(
+        backend.dense({widths_[i], widths_[i + 1], batch, learns ? gradients : Gradients::none}));
+  }
+  const std::vector<float> ones(padded(batch), 1);
   for (const int width : widths_) {
-    const Matrix rows = activations_.emplace_back(padded(width + 1), batch).view();
-    std::fill_n(rows[width], rows.stride, 1.0F);
+    const Matrix rows = activations_.emplace_back(padded(width + 1), batch, backend).view();
+    backend.copy(rows[width], ones.data(), ones.size() * sizeof(float));
   }
   for (int i = 1; architecture.layer_norm && i < architecture.layers(); ++i) {
-    normalized_.push_back({Buffer(widths_[i], batch), Buffer(1, batch)});
+    normalized_.push_back({Buffer(widths_[i], batch, backend), Buffer(1, batch, backend)});
   }
 }
 
 std::size_t Pass::floats(const Architecture& architecture, int batch) {
-  std::size_t count = Buffer::floats(padded(batch), architecture.widest());
-  for (const int width : architecture.widths) count += 2 * Buffer::floats(padded(width + 1), batch);
+  std::size_t count = 0;
+  for (const int width : architecture.widths) count += 4 * floats_in(padded(width + 1), batch);
+  for (int i = 0; i < architecture.convolutions(); ++i) {
+    const Convolution& layer = architecture.torso->layers[i];
+    count += 2 * floats_in(layer.rows * layer.columns * layer.depth + layer.outputs(), batch);
+  }
   return count;
 }
 
-Matrix Pass::forward(const Mlp& network) {
+Matrix Pass::forward(const Network& network) {
   const Matrix outputs = features(network.architecture().layers());
   forward(network, outputs);
   return outputs;
 }
 
-void Pass::forward(const Mlp& network, Matrix outputs) {
+void Pass::forward(const Network& network, Matrix outputs) {
+  if (torso_) torso_->forward(network, features(0));
   const int last = network.architecture().layers() - 1;
   for (int i = 0; i < last; ++i) {
-    const Strided weights = Strided::transposed(network.layer(i));
     if (i < std::ssize(normalized_)) {
       auto& [values, inverse_spread] = normalized_[i];
-      ops_.multiply(weights, features_and_one(i), values.view(), Finish::store);
+      layers_[i]->forward(network.weights(i), features_and_one(i), values.view(), false);
       ops_.layer_norm(values.view(), inverse_spread.view().data, features(i + 1));
     } else {
-      ops_.multiply(weights, features_and_one(i), features(i + 1), Finish::relu);
+      layers_[i]->forward(network.weights(i), features_and_one(i), features(i + 1), true);
     }
   }
-  ops_.multiply(Strided::transposed(network.layer(last)), features_and_one(last), outputs,
-                Finish::store);
+  layers_[last]->forward(network.weights(last), features_and_one(last), outputs, false);
 }
 
-void Pass::backward(const Mlp& network, Mlp& gradient) {
-  for (int i = network.architecture().layers() - 1; i >= 0; --i) {
-    const Matrix delta = features(i + 1);
+void Pass::backward(const Network& network, Network& gradient) {
+  const int layers = network.architecture().layers();
+  Matrix delta = features(layers);
+  for (int i = layers - 1; i >= 0; --i) {
     if (i < std::ssize(normalized_)) {
       auto& [values, inverse_spread] = normalized_[i];
       ops_.layer_norm_gradient(values.view(), inverse_spread.view().data, delta);
     }
-    const Matrix by_sample{transposed_.view().data, delta.columns, delta.rows, padded(delta.rows)};
-    ops_.transpose(delta, by_sample);
-    ops_.multiply(Strided::of(features_and_one(i)), by_sample, gradient.layer(i), Finish::store);
-    if (i > 0) ops_.multiply(Strided::of(network.layer(i)), delta, features(i), Finish::gate);
+    delta = layers_[i]->backward(network.weights(i), features_and_one(i), delta, gradient.layer(i));
   }
+  if (torso_) torso_->backward(network, delta, gradient);
 }
 
 }  // namespace qlearn::nn

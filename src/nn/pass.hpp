@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
-#include "nn/mlp.hpp"
+#include "nn/array.hpp"
+#include "nn/backend.hpp"
 
 namespace qlearn::nn {
 
@@ -11,19 +13,23 @@ namespace qlearn::nn {
 /// One pass serves any number of networks of its architecture in turn, and so stays in the cache.
 class Pass {
  public:
-  Pass(const Ops& ops, const Architecture& architecture, int batch);
+  /// Only a pass that `learns` can go backward.
+  Pass(const Backend& backend, const Architecture& architecture, int batch, bool learns = true);
 
   /// An upper bound on the floats that a pass holds.
   static std::size_t floats(const Architecture& architecture, int batch);
 
-  /// Where the batch goes before `forward`, which leaves it as it is.
+  /// Where a batch of numbers goes before `forward`, which leaves it as it is.
   Matrix input() { return features(0); }
+  /// What takes in a batch of images.
+  Convolutions& torso() { return *torso_; }
+
   /// The outputs, which last until the next `forward`.
-  Matrix forward(const Mlp& network);
+  Matrix forward(const Network& network);
   /// The same into the caller's memory, where they last longer.
-  void forward(const Mlp& network, Matrix outputs);
+  void forward(const Network& network, Matrix outputs);
   /// Call it after `forward`, once the outputs have been replaced by the loss's gradient.
-  void backward(const Mlp& network, Mlp& gradient);
+  void backward(const Network& network, Network& gradient);
 
  private:
   /// What enters a layer; past the last layer, the outputs.
@@ -37,9 +43,10 @@ class Pass {
 
   const Ops& ops_;
   std::vector<int> widths_;
-  std::vector<Buffer> activations_;     ///< On the way back, each is replaced by its gradient.
+  std::unique_ptr<Convolutions> torso_;
+  std::vector<std::unique_ptr<Dense>> layers_;
+  std::vector<Buffer> activations_;
   std::vector<Normalized> normalized_;  ///< For each hidden layer, or empty.
-  Buffer transposed_;
 };
 
 }  // namespace qlearn::nn

@@ -1,52 +1,55 @@
 #include "nn/trainee.hpp"
 
-#include <cmath>
-#include <utility>
-
 namespace qlearn::nn {
+namespace {
 
-Trainee::Trainee(const Ops& ops, Mlp start, const Options& options)
-    : ops_(ops),
-      clip_norm_(options.clip_norm),
-      mean_(std::move(start)),
-      dueling_(options.dueling ? std::optional<Dueling>(mean_.head()) : std::nullopt),
-      body_adam_(ops, mean_.body().size(), options.learning_rate),
-      head_adam_(ops, (dueling_ ? dueling_->weights() : mean_.head()).values().size(),
-                 options.learning_rate),
-      noise_adam_(ops, options.noise ? mean_.values().size() : 0, options.learning_rate) {
-  if (options.noise) noise_.emplace(ops, mean_.architecture(), *options.noise);
+std::span<float> hidden_of(Network& network) {
+  return network.body().subspan(network.torso().size());
 }
 
-const Mlp& Trainee::draw(float unit) {
+}  // namespace
+
+Trainee::Trainee(const Backend& backend, const Network& start, const Options& options)
+    : ops_(backend.ops()),
+      clip_norm_(options.clip_norm),
+      clipping_(Ops::clipping_floats, backend),
+      mean_(start, backend),
+      dueling_(options.dueling ? std::make_optional<Dueling>(backend, mean_.head()) : std::nullopt),
+      torso_adam_(backend, mean_.torso().size(), options.learning_rate),
+      hidden_adam_(backend, hidden_of(mean_).size(), options.learning_rate),
+      head_adam_(backend, (dueling_ ? dueling_->weights() : mean_.head()).values().size(),
+                 options.learning_rate),
+      noise_adam_(backend, options.noise ? mean_.dense().size() : 0, options.learning_rate) {
+  if (options.noise) noise_.emplace(backend, mean_.architecture(), *options.noise);
+}
+
+const Network& Trainee::draw(float unit) {
   if (!noise_) return mean_;
   noise_->draw(unit);
   return noise_->add_to(mean_);
 }
 
-void Trainee::step(Mlp& gradient, float unit) {
-  const float scale = clipping(gradient, unit);
-  body_adam_.step(mean_.body(), gradient.body(), scale);
+void Trainee::step(Network& gradient, float unit) {
+  float* clipping = clip_norm_ > 0 ? clipping_.data() : nullptr;
+  if (clipping != nullptr) {
+    ops_.clipping(gradient.body(), gradient.head().values(), unit, clip_norm_, clipping);
+  }
+  torso_adam_.step(mean_.torso(), gradient.torso(), clipping);
+  hidden_adam_.step(hidden_of(mean_), hidden_of(gradient), clipping);
   if (dueling_) {
     head_adam_.step(dueling_->weights().values(), dueling_->gradient(gradient.head()).values(),
-                    scale, unit);
+                    clipping, unit);
     dueling_->fold(mean_.head());
   } else {
-    head_adam_.step(mean_.head().values(), gradient.head().values(), scale, unit);
+    head_adam_.step(mean_.head().values(), gradient.head().values(), clipping, unit);
   }
   if (noise_) {
-    noise_adam_.step(noise_->spreads().values(), noise_->gradient(gradient).values(), scale);
+    noise_adam_.step(noise_->spreads().dense(), noise_->gradient(gradient).dense(), clipping);
   }
 }
 
-float Trainee::clipping(Mlp& gradient, float unit) const {
-  if (clip_norm_ == 0) return 1;
-  const float length = std::sqrt(ops_.squared_norm(gradient.body(), 1) +
-                                 ops_.squared_norm(gradient.head().values(), unit));
-  return length > clip_norm_ ? clip_norm_ / length : 1;
-}
-
-void Trainee::start_from(const Mlp& network) {
-  mean_ = network;
+void Trainee::start_from(const Network& network) {
+  mean_.copy_from(network);
   if (dueling_) dueling_->start_from(mean_.head());
 }
 
@@ -54,7 +57,8 @@ void Trainee::keep(Archive& archive) {
   archive.part("mean", mean_);
   if (dueling_) archive.part("dueling", *dueling_);
   if (noise_) archive.part("noise", *noise_);
-  archive.part("body_adam", body_adam_);
+  archive.part("torso_adam", torso_adam_);
+  archive.part("hidden_adam", hidden_adam_);
   archive.part("head_adam", head_adam_);
   if (noise_) archive.part("noise_adam", noise_adam_);
 }

@@ -4,7 +4,6 @@
 
 #include "nn/adam.hpp"
 #include "nn/dueling.hpp"
-#include "nn/mlp.hpp"
 #include "nn/noise.hpp"
 
 namespace qlearn::nn {
@@ -23,29 +22,28 @@ class Trainee {
     std::optional<Random> noise;
   };
 
-  Trainee(const Ops& ops, Mlp start, const Options& options);
+  Trainee(const Backend& backend, const Network& start, const Options& options);
 
   /// The network with no noise in it.
-  const Mlp& mean() const { return mean_; }
+  const Network& mean() const { return mean_; }
   /// The network with new noise in it, if it is noisy. It lasts until the next draw or step.
-  const Mlp& draw(float unit);
+  const Network& draw(float unit);
   /// Moves down the gradient of the network that was drawn last.
-  void step(Mlp& gradient, float unit);
+  void step(Network& gradient, float unit);
 
   /// Takes over a network of the same architecture.
-  void start_from(const Mlp& network);
+  void start_from(const Network& network);
   void keep(Archive& archive);
 
  private:
-  /// The factor that brings the gradient's length down to the limit.
-  float clipping(Mlp& gradient, float unit) const;
-
   const Ops& ops_;
   float clip_norm_;
-  Mlp mean_;
+  Array<float> clipping_;
+  Network mean_;
   std::optional<Dueling> dueling_;
   std::optional<Noise> noise_;
-  Adam body_adam_, head_adam_, noise_adam_;
+  /// One for each part, so that a GPU can move a part as soon as it has its gradient.
+  Adam torso_adam_, hidden_adam_, head_adam_, noise_adam_;
 };
 
 }  // namespace qlearn::nn

@@ -282,6 +282,7 @@ class Header {
 }  // namespace
 
 void write_c_header(const Policy& policy, std::string_view name, std::ostream& out) {
+  if (policy.spaces().image) refuse("a C header has no convolutions. Export this policy as onnx");
   Header(policy.spaces(), name, out).write(flatten(policy));
 }
 

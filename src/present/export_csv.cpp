@@ -48,6 +48,8 @@ void write_csv(const Viewer& viewer, std::ostream& out) {
   const Spaces& spaces = viewer.spaces();
   const auto* table = dynamic_cast<const tabular::TablePolicy*>(&viewer.policy());
   if (table != nullptr && spaces.size > 0) return write_bins(*table, out);
+  if (spaces.kind == Spaces::Kind::image)
+    refuse("a CSV cannot list images. Export this policy as onnx");
   if (table == nullptr && (spaces.kind != Spaces::Kind::finite || spaces.states > most_rows)) {
     refuse(
         "a network for {} has too many states to list in a CSV. Export it as onnx or c, or give "

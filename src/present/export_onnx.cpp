@@ -11,13 +11,15 @@ using Graph = io::OnnxGraph;
 using Value = Graph::Value;
 using Ints = Graph::Ints;
 
-/// Between the inputs and the outputs every value has two axes, the first for the batch.
+/// Past the convolutions, every value has two axes, the first for the batch.
 class Builder {
  public:
   explicit Builder(const Spaces& spaces) : spaces_(spaces) {}
 
   std::string model(const std::variant<FlatTable, FlatNetwork>& policy) {
-    const Input input = spaces_.size > 0 ? read_observation() : read_state();
+    const Input input = spaces_.image      ? read_image()
+                        : spaces_.size > 0 ? read_observation()
+                                           : read_state();
     choose(std::visit([&](const auto& flat) { return evaluate(flat, input); }, policy));
     std::vector<std::string> actions(spaces_.actions);
     for (Action a = 0; a < spaces_.actions; ++a) actions[a] = spaces_.action_label(a);
@@ -40,6 +42,12 @@ class Builder {
     const Value x = g_.input("observation", Graph::float32, {"batch", spaces_.size});
     // x - x is 0, unless x is infinite or not a number.
     return {x, g_("Equal", {g_("ReduceSum", {g_("Sub", {x, x}), axis_1()}), g_.scalar(0.0F)})};
+  }
+
+  Input read_image() {
+    const auto [channels, height, width, stack] = *spaces_.image;
+    const Value bytes = g_.input("observation", Graph::uint8, {"batch", channels, height, width});
+    return {g_("Cast", {bytes}, {{"to", Graph::float32}}), g_.scalar(std::uint8_t{1})};
   }
 
   Input read_state() {
@@ -94,6 +102,7 @@ class Builder {
 
   Verdict evaluate(const FlatNetwork& network, const Input& input) {
     Value x = input.value;
+    if (spaces_.image) x = features_of(network, x);
     if (spaces_.size > 0) {
       x = g_("Mul",
              {g_("Sub", {x, g_.list(network.encoder.mean)}), g_.list(network.encoder.scale)});
@@ -102,11 +111,26 @@ class Builder {
       const FlatNetwork::Layer& layer = network.layers[i];
       if (i > 0) x = g_("Relu", {network.layer_norm ? layer_norm(x) : x});
       const Value weights = g_.constant(layer.weights, {layer.inputs, layer.outputs});
-      x = i == 0 && spaces_.size == 0 ? one_hot_product(network, x, weights)
-                                      : g_("MatMul", {x, weights});
+      x = i == 0 && !network.digits.empty() ? one_hot_product(network, x, weights)
+                                            : g_("MatMul", {x, weights});
       x = g_("Add", {x, g_.list(layer.biases)});
     }
     return {x, input.valid};
+  }
+
+  Value features_of(const FlatNetwork& network, Value x) {
+    const auto [channels, height, width, stack] = *spaces_.image;
+    const auto& frame = network.encoder.background;
+    std::vector<float> background;
+    for (int i = 0; i < stack; ++i) background.insert(background.end(), frame.begin(), frame.end());
+    x = g_("Mul", {g_("Sub", {x, g_.constant(background, {channels, height, width})}),
+                   g_.list(network.encoder.scale)});
+    for (const auto& [shape, stride, weights, biases] : network.convolutions) {
+      const Value filters = g_.constant(weights, Ints(shape.begin(), shape.end()));
+      x = g_("Relu",
+             {g_("Conv", {x, filters, g_.list(biases)}, {{"strides", Ints{stride, stride}}})});
+    }
+    return g_("Flatten", {g_("Transpose", {x}, {{"perm", Ints{0, 2, 3, 1}}})});
   }
 
   Value one_hot_product(const FlatNetwork& network, const Value& state, const Value& weights) {

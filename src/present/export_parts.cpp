@@ -24,15 +24,23 @@ FlatTable::FlatTable(const tabular::TablePolicy& table) : index(table.index()) {
   actions.push_back(tabular::TablePolicy::no_action);
 }
 
-FlatNetwork::FlatNetwork(const deep::QNetwork& network)
-    : encoder(network.encoder), layer_norm(network.mlp.architecture().layer_norm) {
+FlatNetwork::FlatNetwork(const deep::QNetwork& network, const Tensors& tensors)
+    : encoder(network.encoder), layer_norm(network.layers.architecture().layer_norm) {
   State stride = 1, first = encoder.inputs;
   for (const State size : encoder.factors | std::views::reverse) {
     first -= size;
     digits.push_back({std::exchange(stride, stride * size), size, first});
   }
-  for (int i = 0; i < network.mlp.architecture().layers(); ++i) {
-    const nn::ConstMatrix matrix = network.mlp.layer(i);
+  const auto& torso = network.layers.architecture().torso;
+  for (int i = 0; i < network.layers.architecture().convolutions(); ++i) {
+    const std::string name = fmt::format("convolutions.{}.", i);
+    const Tensor::Shape& shape = tensors.at(name + "weight").shape;
+    convolutions.push_back({shape, torso->layers[i].stride * torso->window(i).block,
+                            read_tensor<float>(tensors, name + "weight", shape),
+                            read_tensor<float>(tensors, name + "bias", {shape[0]})});
+  }
+  for (int i = 0; i < network.layers.architecture().layers(); ++i) {
+    const nn::ConstMatrix matrix = network.layers.layer(i);
     Layer& layer = layers.emplace_back(Layer{matrix.rows - 1, matrix.columns});
     for (int row = 0; row < matrix.rows; ++row) {
       auto& values = row < layer.inputs ? layer.weights : layer.biases;
@@ -47,10 +55,15 @@ std::variant<FlatTable, FlatNetwork> flatten(const Policy& policy) {
   }
   const auto* stored = dynamic_cast<const StoredPolicy*>(&policy);
   if (stored == nullptr) refuse("only a policy that qlearn made can be exported");
-  return FlatNetwork(deep::QNetwork::from(policy.spaces(), stored->tensors()));
+  const Tensors tensors = stored->tensors();
+  return FlatNetwork(deep::QNetwork::from(policy.spaces(), tensors), tensors);
 }
 
 std::string input_layout(const Spaces& spaces) {
+  if (const auto& image = spaces.image) {
+    return fmt::format("An observation is {} channels of {} rows of {} bytes.", image->channels,
+                       image->height, image->width);
+  }
   if (spaces.kind == Spaces::Kind::vector) {
     return fmt::format("An observation is {} numbers, as the world gives them.", spaces.size);
   }

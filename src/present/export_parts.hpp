@@ -34,10 +34,17 @@ struct FlatNetwork {
     State stride, size, first;
   };
 
-  explicit FlatNetwork(const deep::QNetwork& network);
+  struct Convolution {
+    Tensor::Shape shape;  ///< Filters, channels, rows, columns.
+    int stride;
+    std::vector<float> weights, biases;
+  };
+
+  FlatNetwork(const deep::QNetwork& network, const Tensors& tensors);
 
   deep::Encoder encoder;
   std::vector<Digit> digits;
+  std::vector<Convolution> convolutions;  ///< Their features come out with the channels last.
   std::vector<Layer> layers;
   bool layer_norm;
 };

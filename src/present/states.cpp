@@ -21,7 +21,7 @@ std::string json_number(std::optional<float> number) {
 }  // namespace
 
 std::vector<State> Viewer::states() const {
-  if (spaces().kind == Spaces::Kind::vector) return {};
+  if (!spaces().has_states()) return {};
   const auto* table = dynamic_cast<const tabular::TablePolicy*>(&policy_);
   std::vector<State> known;
   for (State row = 0; row < (table != nullptr ? table->index().rows() : spaces().states); ++row) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/anywhere.hpp"
 #include "rules/row.hpp"
 
 namespace qlearn::rules {
@@ -50,13 +51,15 @@ class Boltzmann {
  public:
   Boltzmann(Row q, Mask allowed, float k) : Boltzmann(std::log(k), q, allowed) {}
   /// The softmax of Q / temperature.
-  static Boltzmann at_temperature(Row q, Mask allowed, float temperature) {
+  QLEARN_ANYWHERE static Boltzmann at_temperature(Row q, Mask allowed, float temperature) {
     return {1 / temperature, q, allowed};
   }
 
-  float chance(Action action) const { return weight(action) / total_; }
+  QLEARN_ANYWHERE float chance(Action action) const { return weight(action) / total_; }
   /// For an allowed action. It stays finite where the chance rounds to 0.
-  float log_chance(Action action) const { return log_k_ * (q_[action] - best_) - std::log(total_); }
+  QLEARN_ANYWHERE float log_chance(Action action) const {
+    return log_k_ * (q_[action] - best_) - std::log(total_);
+  }
 
   Action pick(Draw draw) const {
     float left = draw.pick * total_;
@@ -75,12 +78,12 @@ class Boltzmann {
   }
 
  private:
-  Boltzmann(float log_k, Row q, Mask allowed)
+  QLEARN_ANYWHERE Boltzmann(float log_k, Row q, Mask allowed)
       : q_(q), allowed_(allowed), log_k_(log_k), best_(best_value(q, allowed)) {
     for (Action a = 0; a < q.actions; ++a) total_ += weight(a);
   }
 
-  float weight(Action a) const {
+  QLEARN_ANYWHERE float weight(Action a) const {
     return allowed_.allows(a) ? std::exp(log_k_ * (q_[a] - best_)) : 0;
   }
 

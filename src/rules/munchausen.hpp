@@ -13,13 +13,13 @@ struct Munchausen {
   static constexpr Munchausen for_rewards_of(float size) { return {0.03F * size, 0.9F, -size}; }
 
   /// What is added to the reward.
-  float bonus(Row q, Mask allowed, Action taken) const {
+  QLEARN_ANYWHERE float bonus(Row q, Mask allowed, Action taken) const {
     const auto softmax = Boltzmann::at_temperature(q, allowed, temperature);
     return share * std::max(temperature * softmax.log_chance(taken), lowest);
   }
 
   /// What stands in for the best value: the mean value of the picker's softmax, and its entropy.
-  float soft_value(Row picker, Row valuer, Mask allowed) const {
+  QLEARN_ANYWHERE float soft_value(Row picker, Row valuer, Mask allowed) const {
     const auto softmax = Boltzmann::at_temperature(picker, allowed, temperature);
     float sum = 0;
     for (Action a = 0; a < valuer.actions; ++a) {

@@ -22,6 +22,10 @@ struct Row {
     return values[static_cast<std::ptrdiff_t>(action) * stride];
   }
 
+  constexpr void copy_to(std::span<float> q) const {
+    for (Action a = 0; a < actions; ++a) q[a] = (*this)[a];
+  }
+
   const float* values;
   int actions, stride;
 };

@@ -17,7 +17,7 @@ class EndlessEpisodes {
  public:
   EndlessEpisodes(const WorldSpec& world, int lanes)
       : applies_(world.traits.time_limit == 0),
-        repeats_mean_loops_(world.traits.deterministic && world.spaces.size == 0),
+        repeats_mean_loops_(world.traits.deterministic && world.spaces.has_states()),
         longest_(std::clamp<State>(20 * world.spaces.states, 10'000, 1'000'000)),
         landmarks_(lanes) {}
 
@@ -85,7 +85,10 @@ class Tally {
 
 Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, std::uint64_t seed,
            const std::function<void()>& poll, PlayOptions options) {
-  const int lanes = std::max(world.fixed_lanes, 1);
+  // Convolutions are far quicker on several images at once.
+  const auto usual_lanes =
+      static_cast<int>(std::min<std::int64_t>(episodes, policy.spaces().image ? 10 : 1));
+  const int lanes = world.fixed_lanes > 0 ? world.fixed_lanes : usual_lanes;
   Episodes games(world, lanes, seed, world.traits.time_limit);
   EndlessEpisodes endless(world, lanes);
   // Each lane plays a set count. Taking the first to finish would favour short episodes.
@@ -97,12 +100,12 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
   std::vector<float> q(world.spaces.actions);
   for (std::int64_t round = 0; tally.episodes() < episodes; ++round) {
     if (poll && round % 256 == 0) poll();
+    policy.act_all(games.now(), games.actions());
     for (int lane = 0; lane < lanes; ++lane) {
       const Observation observation = games.now()[lane];
-      const Action action = games.actions()[lane] = policy.act(observation, games.now().mask(lane));
       if (games.age(lane) == 0) {
         policy.q_values(observation, q);
-        notes[lane] = {.expected = q[action]};
+        notes[lane] = {.expected = q[games.actions()[lane]]};
       }
       notes[lane].guessed |= !policy.knows(observation);
     }

@@ -12,7 +12,7 @@ namespace qlearn::run {
 bool may_change_on_resume(const Field& field) {
   constexpr auto names = std::to_array<std::string_view>(
       {"steps", "episodes", "stop_at", "eval_episodes", "checkpoint_every", "out", "resume",
-       "record", "threads", "ray"});
+       "record", "threads", "ray", "device", "precision"});
   return std::ranges::find(names, field.name) != names.end();
 }
 

@@ -101,10 +101,10 @@ void Folder::read_checkpoint(const std::function<void(Archive&)>& restore) const
     refuse("{} has no checkpoint to resume. Start a new run from its policy with --init-from",
            path_.string());
   }
-  const std::string content = io::read_file(path, memory_at_hand());
+  const io::MappedFile content(path);
   try {
     Archive::Entries entries;
-    const auto file = open_sealed_file(std::as_bytes(std::span(content)), "checkpoint");
+    const auto file = open_sealed_file(content.bytes(), "checkpoint");
     for (const auto& [name, view] : file.tensors) entries[name] = view.bytes;
     Archive archive(std::move(entries));
     restore(archive);

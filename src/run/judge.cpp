@@ -7,17 +7,21 @@
 namespace qlearn::run {
 namespace {
 
-constexpr std::int64_t first_look = 20;
-constexpr std::int64_t second_look = 100;
 // A policy gets many tries at the bar, and must then pass afresh, so a lucky mean is not enough.
 constexpr double margin_in_standard_errors = 4;
 
 }  // namespace
 
 Judge::Judge(const WorldSpec& world, const Settings& settings, std::optional<double> bar)
-    : world_(world), seed_(*settings.seed), every_(*settings.eval_every), bar_(bar) {}
+    : world_(world),
+      seed_(*settings.seed),
+      every_(*settings.eval_every),
+      bar_(bar),
+      is_brief_(settings.cnn == Cnn::nature) {}
 
 double Judge::judge(std::shared_ptr<const StoredPolicy> policy, std::int64_t steps) {
+  // A game on a large screen lasts thousands of steps.
+  const std::int64_t first_look = is_brief_ ? 10 : 20, second_look = is_brief_ ? 20 : 100;
   // Every policy gets the same starts and chances, so that luck does less to choose between them.
   const auto look = [&](std::int64_t episodes, int nth) {
     return play(*policy, world_, episodes, stream_seed(seed_, Stream::scheduled_evaluation, nth));

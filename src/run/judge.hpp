@@ -33,6 +33,7 @@ class Judge {
   const WorldSpec& world_;
   std::int64_t seed_, every_;
   std::optional<double> bar_;
+  bool is_brief_;
   struct {
     std::int64_t judged_at = 0, passed_at = -1;
     double best_mean = 0;

@@ -10,6 +10,7 @@ namespace qlearn::run {
 namespace {
 
 Algo choose_algo(const Settings& given, const Spaces& spaces, const Traits& traits) {
+  if (spaces.image) return Algo::dqn;
   if (spaces.kind == Spaces::Kind::vector) return given.bins ? Algo::q : Algo::dqn;
   // A network can share what it learns between states only if they are made of parts.
   const State coverable = traits.costly ? 100'000 : 10'000'000;
@@ -25,11 +26,10 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (!given.explore && given.epsilon) given.explore = Explore::epsilon;
   if (!given.explore && given.boltzmann_k) given.explore = Explore::boltzmann;
   check(given);
-  if (!given.eval_every && (given.stop_at || !is_table(*given.algo))) {
-    // An evaluation plays whole episodes, so in a costly world it could easily outweigh the
-    // learning.
-    given.eval_every = traits.costly || is_table(*given.algo) ? 10'000 : 2'500;
+  if (is_table(*given.algo) && spaces.image) {
+    refuse("algo {} learns a table, which cannot hold images. Use algo dqn", name_of(*given.algo));
   }
+  if (is_table(*given.algo) && given.stop_at && !given.eval_every) given.eval_every = 10'000;
   return is_table(*given.algo) ? tabular::choose_settings(std::move(given), spaces, traits)
                                : deep::choose_settings(std::move(given), spaces, traits);
 }
@@ -56,7 +56,9 @@ void start_from(Learner& learner, const Policy& policy) {
 
 std::int64_t step_budget(const Spaces& spaces, const Traits& traits, const Settings& chosen) {
   if (!is_table(*chosen.algo))
-    return traits.reward_threshold || chosen.stop_at ? 1'000'000 : 200'000;
+    return traits.reward_threshold || chosen.stop_at || spaces.kind == Spaces::Kind::image
+               ? 1'000'000
+               : 200'000;
   if (chosen.bins || traits.costly) return 10'000'000;
   // Along a corridor, optimism wears off one step a visit, so visits grow with the count of states.
   const auto states = static_cast<double>(spaces.states);

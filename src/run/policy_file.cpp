@@ -14,8 +14,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Direction, {{Direction::up, "up"},
                                          {Direction::right, "right"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Spaces::Kind, {{Spaces::Kind::finite, "finite"},
                                             {Spaces::Kind::keyed, "keyed"},
-                                            {Spaces::Kind::vector, "vector"}})
+                                            {Spaces::Kind::vector, "vector"},
+                                            {Spaces::Kind::image, "image"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, rows, columns, cells, moves, names_states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, channels, height, width, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, place, categories, low, high, mean, has_gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spaces, kind, states, factors, size, actions, masked,
                                    state_labels, action_labels, value_labels, encoding)
@@ -26,6 +28,7 @@ namespace {
 std::string describe(const Spaces& spaces) {
   nlohmann::json json = spaces;
   if (spaces.grid) json["grid"] = *spaces.grid;
+  if (spaces.image) json["image"] = *spaces.image;
   if (!spaces.features.empty()) json["features"] = spaces.features;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -38,6 +41,7 @@ Spaces read_spaces(const std::string& description, const Tensors& tensors) try {
       });
   auto spaces = json.get<Spaces>();
   if (json.contains("grid")) spaces.grid = json["grid"].get<Grid>();
+  if (json.contains("image")) spaces.image = json["image"].get<Image>();
   if (json.contains("features")) json["features"].get_to(spaces.features);
   const Tensor::Shape shape{static_cast<std::size_t>(spaces.size)};
   if (tensors.contains("input.low")) spaces.low = read_tensor<float>(tensors, "input.low", shape);
@@ -70,6 +74,7 @@ std::shared_ptr<const StoredPolicy> parse_policy(std::span<const std::byte> byte
   const Tensors tensors = tensors_in(file);
   Spaces spaces = read_spaces(file.metadata["spaces"], tensors);
   const std::string& kind = file.metadata["kind"];
+  if (kind == "table" && spaces.image) refuse("it holds a table of images");
   if (kind == "table") return tabular::TablePolicy::read(std::move(spaces), tensors);
   if (kind == "network") return deep::read_policy(std::move(spaces), tensors);
   refuse("it holds a policy of the unknown kind '{}'", kind);

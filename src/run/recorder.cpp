@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/fail.hpp"
 #include "io/csv.hpp"
 #include "io/files.hpp"
 
@@ -21,6 +22,7 @@ std::string state_columns(const Spaces& spaces, const std::string& stem) {
 }  // namespace
 
 Recorder::Recorder(const Spaces& spaces, std::ostream& out) : spaces_(spaces), out_(out) {
+  if (spaces.kind == Spaces::Kind::image) refuse("a CSV log cannot hold images. Leave record out");
   for (Action a = 0; a < spaces.actions; ++a)
     action_cells_.push_back(io::csv_cell(spaces.action_label(a)));
   out << "episode," << state_columns(spaces, "state") << "action,reward,"

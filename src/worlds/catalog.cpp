@@ -2,7 +2,10 @@
 
 #include <array>
 #include <filesystem>
+#include <utility>
 
+#include "core/fail.hpp"
+#include "core/picture.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "worlds/built_in.hpp"
@@ -42,13 +45,7 @@ constexpr auto formats = std::to_array<Format>({
     {".tsv", limits::table_bytes, read_table},
 });
 
-}  // namespace
-
-std::span<const BuiltIn> built_in() {
-  return built_ins;
-}
-
-std::optional<WorldSpec> find(std::string_view name, const Settings& settings) {
+std::optional<WorldSpec> find_plain(std::string_view name, const Settings& settings) {
   for (const BuiltIn& world : built_ins) {
     if (world.name == name) return world.make(settings);
   }
@@ -58,6 +55,21 @@ std::optional<WorldSpec> find(std::string_view name, const Settings& settings) {
     return format.read(io::read_file(path, format.most_bytes), path.string(), settings);
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::span<const BuiltIn> built_in() {
+  return built_ins;
+}
+
+std::optional<WorldSpec> find(std::string_view name, Settings settings) {
+  const bool is_seen = std::exchange(settings.pixels, std::nullopt).value_or(false);
+  auto world = find_plain(name, settings);
+  if (!world || !is_seen) return world;
+  if (!world->spaces.grid) refuse("pixels draws a grid, and {} is not one. Leave it out", name);
+  world->spaces.image = image_of(*world->spaces.grid);
+  return world;
 }
 
 }  // namespace qlearn::worlds

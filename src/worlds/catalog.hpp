@@ -19,6 +19,6 @@ std::span<const BuiltIn> built_in();
 
 /// The built-in world or world file that `name` means, shaped by the world settings; nothing if it
 /// is neither. A world setting that this world does not use is refused.
-std::optional<WorldSpec> find(std::string_view name, const Settings& settings);
+std::optional<WorldSpec> find(std::string_view name, Settings settings);
 
 }  // namespace qlearn::worlds

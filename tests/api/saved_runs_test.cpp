@@ -51,6 +51,7 @@ TEST(Resume, EqualsTheUnbrokenRunForEveryPartOfANetwork) {
     SCOPED_TRACE(name);
     expect_exact_resume("CartPole-v1", overlay(variant, {.buffer_size = 200}));
     if (name.ends_with("all")) expect_exact_resume("grid", overlay(variant, {.envs = 3}));
+    if (name.ends_with("all")) expect_exact_resume("grid", overlay(variant, {.pixels = true}));
   }
 }
 

@@ -11,7 +11,7 @@
 namespace qlearn::deep {
 namespace {
 
-std::shared_ptr<const Policy> train(const WorldSpec& spec, const Settings& given, int steps) {
+std::shared_ptr<const Policy> learn_in(const WorldSpec& spec, const Settings& given, int steps) {
   const auto learner =
       make_learner(spec.spaces, choose_settings(given, spec.spaces, spec.traits), 1);
   const auto world = spec.open(1, 0);
@@ -32,7 +32,7 @@ std::shared_ptr<const Policy> train(const WorldSpec& spec, const Settings& given
 TEST(Dqn, LearnsTheGridsBestValuesFromRandomPlay) {
   const WorldSpec grid = *worlds::find("grid", {});
   const auto policy =
-      train(grid, {.algo = Algo::dqn, .gamma = 0.9, .explore = Explore::random}, 16'000);
+      learn_in(grid, {.algo = Algo::dqn, .gamma = 0.9, .explore = Explore::random}, 16'000);
 
   const std::map<std::string, std::map<std::string, float>> by_hand{
       {"0,0", {{"right", 90}, {"down", 72.9}}},

@@ -88,7 +88,7 @@ struct Stream {
     outcomes.next.set(lane, next);
     outcomes.rewards[lane] = reward;
     outcomes.ends[lane] = end;
-    window.add({from, actions, outcomes}, lane, {}, replay);
+    window.add({from, actions, outcomes}, lane, reward, {}, replay);
   }
 
   Observations from;

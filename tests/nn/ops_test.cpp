@@ -1,5 +1,6 @@
 #include "nn/ops.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <set>
@@ -42,7 +43,8 @@ TEST(Ops, EachInstructionSetHasKernelsOfItsOwn) {
   for (const Ops* ops : seen) EXPECT_EQ(seen.count(ops), 1);
 }
 
-void check_product(const Ops& ops, int rows, int depth, int columns, Finish finish, bool turned) {
+void check_product(const CpuOps& ops, int rows, int depth, int columns, Finish finish,
+                   bool turned) {
   Random random(rows * 1000 + columns);
   Buffer a = turned ? noise(depth, rows, random) : noise(rows, depth, random);
   Buffer b = noise(depth, columns, random);
@@ -65,7 +67,7 @@ void check_product(const Ops& ops, int rows, int depth, int columns, Finish fini
 }
 
 TEST(Ops, MultiplyMatchesAPlainProductAtEveryTileShape) {
-  on_every_target([](const Ops& ops) {
+  on_every_target([](const CpuOps& ops) {
     int round = 0;
     for (const int rows : {1, 5, 7, 15, 23}) {
       for (const int columns : {1, 16, 17, 37, 50, 100}) {
@@ -80,7 +82,7 @@ TEST(Ops, MultiplyMatchesAPlainProductAtEveryTileShape) {
 }
 
 TEST(Ops, TransposeLeavesZerosInThePadding) {
-  on_every_target([](const Ops& ops) {
+  on_every_target([](const CpuOps& ops) {
     for (const auto& shape : {std::pair{1, 1}, {2, 32}, {37, 50}, {64, 3}}) {
       const int rows = shape.first, columns = shape.second;
       Random random;
@@ -106,7 +108,7 @@ TEST(Ops, GatherScalesThePickedObservations) {
       }
       for (int i = 0; i < 19; ++i) records.picks.push_back(i * 3 % 5);
       Buffer out(size, 19);
-      ops.gather(records.sample(), records.layout.next, mean.data(), scale.data(), out.view());
+      ops.gather(records.sample(), records.layout.next, mean, scale, out.view());
       const auto expected = [&](int i, int column) {
         return (10.0 * records.picks[column] + i - mean[i]) * scale[i];
       };
@@ -127,6 +129,33 @@ TEST(Ops, GatherOneHotSetsOneRowForEachFactor) {
     const float expected[5][2] = {{1, 0}, {0, 1}, {0, 0}, {1, 0}, {0, 1}};
     EXPECT_EQ(largest_error(out.view(), [&](int i, int j) { return expected[i][j]; }), 0);
   });
+}
+
+TEST(Ops, GatherImageLaysScaledFramesSideBySideInEitherPrecision) {
+  for (const Torso& torso :
+       {Torso({2, 36, 39, 2}, Cnn::nature), Torso({38, 3, 4, 2}, Cnn::small)}) {
+    Random random;
+    const int size = torso.frame.size(), depth = torso.frame.depth;
+    std::vector<std::uint8_t> frames(3 * size);
+    for (std::uint8_t& pixel : frames) pixel = random.bits();
+    const FrameId ids[] = {2, 1};
+    std::vector<float> expected(size / depth * torso.depth);
+    for (int i = 0; i < 2 * size; ++i) {
+      const int frame = i / size, pixel = i % size;
+      expected[pixel / depth * torso.depth + frame * depth + pixel % depth] =
+          (frames[ids[frame] * size + pixel] - frames[pixel]) / 4.0F;
+    }
+    on_every_target([&](const CpuOps& ops) {
+      std::vector<float> full(expected.size()), widened;
+      std::vector<std::uint16_t> halves(expected.size());
+      const auto* bytes = reinterpret_cast<const std::byte*>(frames.data());
+      ops.gather_image(torso, bytes, ids, {frames.data(), 0.25}, Precision::f32, full.data());
+      ops.gather_image(torso, bytes, ids, {frames.data(), 0.25}, Precision::bf16, halves.data());
+      for (const std::uint32_t half : halves) widened.push_back(std::bit_cast<float>(half << 16U));
+      EXPECT_EQ(full, expected);
+      EXPECT_EQ(widened, expected);
+    });
+  }
 }
 
 std::vector<double> plain_layer_norm(std::vector<double> values) {
@@ -289,10 +318,10 @@ TEST(Ops, MoveTowardsGoesAShareOfTheWay) {
 }
 
 TEST(Adam, FollowsThePlainRule) {
-  on_every_target([](const Ops& ops) {
+  on_every_target([](const Ops& /*ops*/) {
     constexpr int size = 48;
     Random random;
-    Adam adam(ops, size, 0.01);
+    Adam adam(host(), size, 0.01);
     AlignedVector<float> parameters(size), gradient(size);
     std::vector<double> mean(size), square(size);
     for (int step = 1; step <= 20; ++step) {

@@ -11,7 +11,7 @@ namespace qlearn::nn {
 namespace {
 
 /// The outputs for one column of a batch, by the definition and in double precision.
-std::vector<double> plain_forward(const Mlp& network, ConstMatrix input, int column) {
+std::vector<double> plain_forward(const Network& network, ConstMatrix input, int column) {
   std::vector<double> x(input.rows);
   for (int i = 0; i < input.rows; ++i) x[i] = input[i][column];
   for (int i = 0;; ++i) {
@@ -36,9 +36,9 @@ std::vector<double> plain_forward(const Mlp& network, ConstMatrix input, int col
 
 TEST(Pass, ABatchAndASingleInputMatchThePlainNetwork) {
   for (const bool layer_norm : {false, true}) {
-    on_every_target([&](const Ops& ops) {
-      const Mlp network({{5, 100, 37, 18}, layer_norm}, Random(1));
-      Pass pass(ops, network.architecture(), 19);
+    on_every_target([&](const Ops& /*ops*/) {
+      const Network network({{5, 100, 37, 18}, layer_norm}, Random(1));
+      Pass pass(host(), network.architecture(), 19);
       Random random;
       fill_with_noise(pass.input(), random);
       const Matrix outputs = pass.forward(network);
@@ -58,7 +58,7 @@ TEST(Pass, ABatchAndASingleInputMatchThePlainNetwork) {
 }
 
 /// The gradient of the sum of `weights` times the outputs, by central differences.
-Mlp finite_differences(Mlp network, ConstMatrix input, ConstMatrix weights) {
+Network finite_differences(Network network, ConstMatrix input, ConstMatrix weights) {
   const auto loss = [&] {
     double sum = 0;
     for (int column = 0; column < input.columns; ++column) {
@@ -67,7 +67,7 @@ Mlp finite_differences(Mlp network, ConstMatrix input, ConstMatrix weights) {
     }
     return sum;
   };
-  Mlp gradient(network.architecture());
+  Network gradient(network.architecture());
   for (std::size_t i = 0; i < network.values().size(); ++i) {
     float& value = network.values()[i];
     if (value == 0) continue;  // Padding, whose gradient must be zero.
@@ -82,19 +82,19 @@ Mlp finite_differences(Mlp network, ConstMatrix input, ConstMatrix weights) {
 }
 
 void check_gradient(const Architecture& architecture, int batch) {
-  const Mlp network(architecture, Random(2));
+  const Network network(architecture, Random(2));
   Random random;
   Buffer input(architecture.inputs(), batch), weights(architecture.outputs(), batch);
   fill_with_noise(input.view(), random);
   fill_with_noise(weights.view(), random);
-  const Mlp expected = finite_differences(network, input.view(), weights.view());
+  const Network expected = finite_differences(network, input.view(), weights.view());
 
-  on_every_target([&](const Ops& ops) {
+  on_every_target([&](const Ops& /*ops*/) {
     const auto copy = [](ConstMatrix from, Matrix to) {
       std::copy(from[0], from[from.rows], to[0]);
     };
-    Pass pass(ops, architecture, batch);
-    Mlp gradient(architecture);
+    Pass pass(host(), architecture, batch);
+    Network gradient(architecture);
     copy(input.view(), pass.input());
     for (int round = 0; round < 2; ++round) {  // The second runs on what the first left behind.
       copy(weights.view(), pass.forward(network));

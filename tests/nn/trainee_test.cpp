@@ -35,11 +35,11 @@ void expect_gradient(Matrix parameters, ConstMatrix gradient, std::span<const fl
 
 TEST(Dueling, FoldsToTheValuePlusCentredAdvantages) {
   Buffer layer(1, 3);
-  Dueling head(layer.view());
+  Dueling head(host(), layer.view());
   std::ranges::copy(std::vector{1, 2, 6, 10}, head.weights()[0]);
   head.fold(layer.view());
   EXPECT_THAT(row_of(layer.view(), 0), ElementsAre(8, 9, 13));
-  EXPECT_THAT(row_of(Dueling(layer.view()).weights(), 0), ElementsAre(-2, -1, 3, 10));
+  EXPECT_THAT(row_of(Dueling(host(), layer.view()).weights(), 0), ElementsAre(-2, -1, 3, 10));
 }
 
 TEST(Dueling, GradientMatchesFiniteDifferences) {
@@ -47,7 +47,7 @@ TEST(Dueling, GradientMatchesFiniteDifferences) {
   Buffer layer(3, 16), pull(3, 16);  // The value's column starts a vector of its own.
   fill_with_noise(layer.view(), random);
   fill_with_noise(pull.view(), random);
-  Dueling head(layer.view());
+  Dueling head(host(), layer.view());
   expect_gradient(head.weights(), head.gradient(pull.view()), pull.view().values(), [&] {
     head.fold(layer.view());
     return layer.view().values();
@@ -55,8 +55,8 @@ TEST(Dueling, GradientMatchesFiniteDifferences) {
 }
 
 TEST(Noise, IsAProductOfSignedRootsOfNormalsInTheOutputsUnit) {
-  const Mlp zeros({{4, 2}});
-  Noise noise(cpu_ops(), zeros.architecture(), Random());
+  const Network zeros({{4, 2}});
+  Noise noise(host(), zeros.architecture(), Random());
   constexpr int draws = 4000;
   double mean = 0, fourth_power = 0;
   for (int i = 0; i < draws; ++i) {
@@ -72,11 +72,11 @@ TEST(Noise, IsAProductOfSignedRootsOfNormalsInTheOutputsUnit) {
 
 TEST(Noise, GradientMatchesFiniteDifferences) {
   const Architecture architecture{{3, 17, 2}};
-  const Mlp means(architecture, Random(1)), pull(architecture, Random(2));
-  on_every_target([&](const Ops& ops) {
-    Noise noise(ops, architecture, Random());
+  const Network means(architecture, Random(1)), pull(architecture, Random(2));
+  on_every_target([&](const Ops& /*ops*/) {
+    Noise noise(host(), architecture, Random());
     noise.draw(3);
-    const Mlp gradient = noise.gradient(pull);
+    const Network gradient = noise.gradient(pull);
     for (const int i : {0, 1}) {
       expect_gradient(noise.spreads().layer(i), gradient.layer(i), pull.values(),
                       [&] { return noise.add_to(means).values(); });
@@ -85,8 +85,8 @@ TEST(Noise, GradientMatchesFiniteDifferences) {
 }
 
 /// A gradient with one number in each layer.
-Mlp gradient_of(float body, float head) {
-  Mlp gradient({{1, 1, 2}});
+Network gradient_of(float body, float head) {
+  Network gradient({{1, 1, 2}});
   gradient.layer(0)[0][0] = body;
   gradient.head()[0][0] = head;
   return gradient;
@@ -95,8 +95,8 @@ Mlp gradient_of(float body, float head) {
 TEST(Trainee, MovesTheLastLayerInTheOutputsUnit) {
   // Adam's first step is its rate, against the gradient's sign.
   for (const bool dueling : {false, true}) {
-    Trainee trainee(cpu_ops(), gradient_of(0, 0), {.learning_rate = 0.01, .dueling = dueling});
-    Mlp gradient = gradient_of(3, 0.004);
+    Trainee trainee(host(), gradient_of(0, 0), {.learning_rate = 0.01, .dueling = dueling});
+    Network gradient = gradient_of(3, 0.004);
     trainee.step(gradient, 1000);
     EXPECT_NEAR(trainee.mean().layer(0)[0][0], -0.01, 1e-4);
     EXPECT_NEAR(trainee.mean().layer(1)[0][0], dueling ? -20 : -10, 0.1);  // V and A both move.
@@ -104,12 +104,12 @@ TEST(Trainee, MovesTheLastLayerInTheOutputsUnit) {
 }
 
 TEST(Trainee, ClipsOnlyALongerGradient) {
-  on_every_target([](const Ops& ops) {
-    Trainee clipped(ops, gradient_of(0, 0), {.learning_rate = 0.01, .clip_norm = 5});
-    Trainee plain(ops, gradient_of(0, 0), {.learning_rate = 0.01});
+  on_every_target([](const Ops& /*ops*/) {
+    Trainee clipped(host(), gradient_of(0, 0), {.learning_rate = 0.01, .clip_norm = 5});
+    Trainee plain(host(), gradient_of(0, 0), {.learning_rate = 0.01});
     // In a unit of 2, the second gradient is (12, 16), four times as long as it may be.
-    for (Mlp gradient : {gradient_of(-1, 1), gradient_of(12, 8)}) clipped.step(gradient, 2);
-    for (Mlp gradient : {gradient_of(-1, 1), gradient_of(3, 2)}) plain.step(gradient, 2);
+    for (Network gradient : {gradient_of(-1, 1), gradient_of(12, 8)}) clipped.step(gradient, 2);
+    for (Network gradient : {gradient_of(-1, 1), gradient_of(3, 2)}) plain.step(gradient, 2);
     EXPECT_TRUE(std::ranges::equal(clipped.mean().values(), plain.mean().values()));
   });
 }

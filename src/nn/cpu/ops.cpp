@@ -5,15 +5,14 @@
 
 #include "core/simd_targets.hpp"
 #include "nn/one_hot.hpp"
-#include "rules/explore.hpp"
-#include "rules/losses.hpp"
-#include "rules/targets.hpp"
+#include "nn/one_item.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/cpu/ops.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/quads-inl.hpp"
+#include "nn/cpu/images-inl.hpp"
 #include "nn/cpu/layer_norm-inl.hpp"
 #include "nn/cpu/multiply-inl.hpp"
 
@@ -22,14 +21,19 @@ namespace qlearn::nn::HWY_NAMESPACE {
 
 using qlearn::HWY_NAMESPACE::gather_quads;
 
-HWY_INLINE rules::Row column_of(ConstMatrix q, int column) {
-  return {q.data + column, q.rows, static_cast<int>(q.stride)};
+HWY_INLINE float sum_of_squares(std::span<const float> values, float scale) {
+  Vector sum = hn::Zero(d);
+  for (std::size_t i = 0; i < values.size(); i += lanes) {
+    const Vector x = hn::Load(d, &values[i]) * hn::Set(d, scale);
+    sum = hn::MulAdd(x, x, sum);
+  }
+  return hn::GetLane(hn::SumOfLanes(d, sum));
 }
 
 class Kernels final : public CpuOps {
  public:
   // The last quad of an observation may run on by three numbers, which are still in its record.
-  void gather(const Sample& sample, std::size_t offset, const float* mean, const float* scale,
+  void gather(const Sample& sample, std::size_t offset, Given<float> mean, Given<float> scale,
               Matrix out) const override {
     for (int column = 0; column < out.columns; column += lanes) {
       const float* observations[lanes];
@@ -48,13 +52,22 @@ class Kernels final : public CpuOps {
     }
   }
 
-  void gather_one_hot(const Sample& sample, std::size_t offset, std::span<const State> factors,
+  void gather_one_hot(const Sample& sample, std::size_t offset, Given<State> factors,
                       Matrix out) const override {
     std::fill(out[0], out[out.rows], 0.0F);
     for (int i = 0; i < sample.size(); ++i) {
       State state = 0;
       std::memcpy(&state, sample[i] + offset, sizeof state);
       for_each_hot(state, factors, out.rows, [&](int row) { out[row][i] = 1; });
+    }
+  }
+
+  void gather_image(const Torso& torso, const std::byte* frames, const FrameId* ids,
+                    Contrast contrast, Precision precision, void* out) const override {
+    if (precision == Precision::bf16) {
+      interleave(torso, frames, ids, contrast, static_cast<std::uint16_t*>(out));
+    } else {
+      interleave(torso, frames, ids, contrast, static_cast<float*>(out));
     }
   }
 
@@ -75,15 +88,25 @@ class Kernels final : public CpuOps {
     }
   }
 
-  void add_outer(ConstMatrix base, ConstMatrix factors, const float* down, const float* across,
+  void add_outer(ConstMatrix base, ConstMatrix factors, Given<float> down, Given<float> across,
                  Matrix out) const override {
     for (int row = 0; row < out.rows; ++row) {
       for (int column = 0; column < out.columns; column += lanes) {
-        const Vector outer = hn::Set(d, down[row]) * hn::Load(d, across + column);
+        const Vector outer = hn::Set(d, down[row]) * hn::LoadU(d, &across[column]);
         const Vector start = base.data == nullptr ? hn::Zero(d) : hn::Load(d, base[row] + column);
         hn::Store(hn::MulAdd(hn::Load(d, factors[row] + column), outer, start), d,
                   out[row] + column);
       }
+    }
+  }
+
+  void fold_dueling(ConstMatrix weights, Matrix layer) const override {
+    for (int row = 0; row < layer.rows; ++row) fold_row(weights[row], layer.columns, layer[row]);
+  }
+
+  void split_dueling(ConstMatrix layer, float factor, Matrix weights) const override {
+    for (int row = 0; row < layer.rows; ++row) {
+      split_row(layer[row], layer.columns, factor, weights[row]);
     }
   }
 
@@ -100,52 +123,26 @@ class Kernels final : public CpuOps {
 
   void td_targets(const Sample& sample, ConstMatrix picker, ConstMatrix valuer,
                   float* targets) const override {
-    for (int i = 0; i < sample.size(); ++i) {
-      const rules::Return earned = sample.layout.step_of(sample[i]).earned;
-      const float next_value = rules::double_q_value(column_of(picker, i), column_of(valuer, i),
-                                                     sample.layout.mask_of(sample[i]));
-      targets[i] = rules::td_target(earned.reward, earned.discount, next_value);
-    }
+    for (int i = 0; i < sample.size(); ++i) targets[i] = td_target_of(sample, i, picker, valuer);
   }
 
   void munchausen_targets(const Sample& sample, rules::Munchausen rule, ConstMatrix before,
                           ConstMatrix picker, ConstMatrix valuer, float* targets) const override {
-    const RecordLayout& layout = sample.layout;
     for (int i = 0; i < sample.size(); ++i) {
-      const auto [action, earned] = layout.step_of(sample[i]);
-      const float bonus = rule.bonus(column_of(before, i), layout.mask_before(sample[i]), action);
-      const float next_value =
-          rule.soft_value(column_of(picker, i), column_of(valuer, i), layout.mask_of(sample[i]));
-      targets[i] = rules::td_target(earned.reward + bonus, earned.discount, next_value);
+      targets[i] = munchausen_target_of(sample, i, rule, before, picker, valuer);
     }
   }
 
   void td_gradient(const Sample& sample, const Objective& objective, const float* targets,
                    float* errors, Matrix q) const override {
-    const auto action = [&](int i) { return sample.layout.step_of(sample[i]).action; };
-    for (int i = 0; i < sample.size(); ++i) errors[i] = q[action(i)][i] - targets[i];
-    const float per_unit = 1 / objective.unit;
-    const float even_share = per_unit / static_cast<float>(sample.size());
+    for (int i = 0; i < sample.size(); ++i) errors[i] = td_error_of(sample, i, targets[i], q);
     if (objective.cql == 0) std::fill(q[0], q[q.rows], 0.0F);
-    for (int i = 0; i < sample.size(); ++i) {
-      const float share = even_share * sample.weight(i);
-      if (objective.cql > 0) {
-        const auto softmax = rules::Boltzmann::at_temperature(
-            column_of(q, i), sample.layout.mask_before(sample[i]), objective.unit);
-        for (Action a = 0; a < q.rows; ++a) q[a][i] = share * objective.cql * softmax.chance(a);
-      }
-      const float slope = rules::loss_slope(objective.loss, errors[i] * per_unit);
-      q[action(i)][i] += share * (slope - objective.cql);
-    }
+    for (int i = 0; i < sample.size(); ++i) write_gradient_of(sample, i, objective, errors[i], q);
   }
 
-  float squared_norm(std::span<const float> values, float scale) const override {
-    Vector sum = hn::Zero(d);
-    for (std::size_t i = 0; i < values.size(); i += lanes) {
-      const Vector x = hn::Load(d, &values[i]) * hn::Set(d, scale);
-      sum = hn::MulAdd(x, x, sum);
-    }
-    return hn::GetLane(hn::SumOfLanes(d, sum));
+  void clipping(std::span<const float> body, std::span<const float> head, float unit, float limit,
+                float* factor) const override {
+    *factor = clipping_factor(sum_of_squares(body, 1) + sum_of_squares(head, unit), limit);
   }
 
   void move_towards(std::span<float> values, const float* goal, float share) const override {
@@ -157,8 +154,9 @@ class Kernels final : public CpuOps {
 
   void adam(AdamStep step, const float* gradient, float* mean, float* square,
             std::span<float> parameters) const override {
+    const Vector scale = hn::Set(d, step.scale());
     for (std::size_t i = 0; i < parameters.size(); i += lanes) {
-      const Vector g = hn::Load(d, gradient + i) * hn::Set(d, step.gradient_scale);
+      const Vector g = hn::Load(d, gradient + i) * scale;
       Vector m = hn::Load(d, mean + i);
       Vector v = hn::Load(d, square + i);
       m = hn::MulAdd(hn::Set(d, step.mean_rate), g - m, m);
