@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep networks" LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "qlearn needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX")
+endif()
 
 option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
 option(QLEARN_PYTHON "Build the Python package, into python/ of the build folder" OFF)
@@ -19,10 +23,6 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-sign-compare;-Wno-missing-field-initializers>")
 # Fused multiply-adds happen only where a kernel asks, so one formula gives the same bits everywhere.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
-# GCC 12 sees overlapping copies in std::string that are not there.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
-# Clang reports a deprecated call inside libstdc++ 12's own stable_sort.
-add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/dependencies.cmake)
 include(cmake/build_time.cmake)
@@ -34,7 +34,7 @@ add_library(qlearn STATIC ${sources} $<TARGET_OBJECTS:qlearn_backends>)
 add_library(qlearn::qlearn ALIAS qlearn)
 unite_by_folder(qlearn ${sources})
 set_target_properties(qlearn PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-target_compile_features(qlearn PUBLIC cxx_std_20)
+target_compile_features(qlearn PUBLIC cxx_std_23)
 target_compile_definitions(qlearn PRIVATE QLEARN_VERSION="${PROJECT_VERSION}")
 target_include_directories(qlearn PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(qlearn PRIVATE ${QLEARN_LIBRARIES})

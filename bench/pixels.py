@@ -86,9 +86,8 @@ def compare(program: str, device: str, repeats: int) -> None:
             plain, full = times.pop("plain"), times.pop("full")
             modes = ", ".join(f"{mode} {time:.0f}" for mode, time in times.items())
             ratio = min(times.values()) / plain
-            print(
-                f"{precision:9} {threads:7} {batch:5} {plain:9.0f} {full:11.0f}  {modes}  {ratio:.2f}"
-            )
+            shape = f"{precision:9} {threads:7} {batch:5}"
+            print(f"{shape} {plain:9.0f} {full:11.0f}  {modes}  {ratio:.2f}")
 
 
 def main() -> None:

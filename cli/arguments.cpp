@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
@@ -36,14 +37,14 @@ void add_setting(CLI::App& command, const Field& field, Settings& settings,
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   if (field.name == "world_arg" || field.name == "vary")
     option->multi_option_policy(CLI::MultiOptionPolicy::Join);
-  option->group(group_titles.at(static_cast<std::size_t>(field.group)));
+  option->group(group_titles.at(std::to_underlying(field.group)));
 }
 
 /// Adds the settings that are named, and those that shape a world.
 void add_settings(CLI::App& command, Settings& settings,
                   std::initializer_list<std::string_view> names) {
   for (const Field& field : fields()) {
-    if (field.group == Field::Group::world || std::ranges::find(names, field.name) != names.end()) {
+    if (field.group == Field::Group::world || std::ranges::contains(names, field.name)) {
       add_setting(command, field, settings, field.flag());
     }
   }

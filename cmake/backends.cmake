@@ -14,9 +14,10 @@ if(QLEARN_CUDA)
   list(APPEND backends ${cuda})
 endif()
 
+# nvcc stops at C++20, so the headers that the kernels include do too.
 add_library(qlearn_backends OBJECT ${backends})
 unite_by_folder(qlearn_backends ${backends})
-set_target_properties(qlearn_backends PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_STANDARD 20
+set_target_properties(qlearn_backends PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_STANDARD 23 CUDA_STANDARD 20
                       CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(qlearn_backends PRIVATE include src)
 target_link_libraries(qlearn_backends PRIVATE fmt::fmt $<$<BOOL:${QLEARN_ONEDNN}>:OpenMP::OpenMP_CXX>
@@ -25,4 +26,4 @@ set_source_files_properties(src/nn/hardware.cpp PROPERTIES COMPILE_DEFINITIONS
                             "QLEARN_ONEDNN=$<BOOL:${QLEARN_ONEDNN}>;QLEARN_CUDA=$<BOOL:${QLEARN_CUDA}>")
 # The rules are constexpr functions, and the kernels lambdas. 554 is a harmless conversion.
 target_compile_options(qlearn_backends PRIVATE
-                       "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda;--diag-suppress=554>")
+                       "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;--diag-suppress=554>")

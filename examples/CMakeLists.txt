@@ -1,5 +1,5 @@
 # A project of its own, as a user's would be.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(qlearn_examples LANGUAGES CXX)
 
 set(QLEARN_SOURCE "" CACHE PATH "Build qlearn from this folder, and not use an installed one")

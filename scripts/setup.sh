@@ -3,7 +3,7 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
-build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libdnnl-dev libfast-float-dev libfmt-dev
+build_packages=(ninja-build libcli11-dev libcsv-dev libdnnl-dev libfast-float-dev libfmt-dev
   libhwy-dev libjs-chart.js libtomlplusplus-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev robin-map-dev)
 
 has_apt() { command -v apt-get > /dev/null; }
@@ -35,7 +35,7 @@ configure() {
   local output
   output=$(cmake -S "$root" --preset "$@" 2>&1) && return
   echo "$output"
-  has_apt || echo "qlearn needs a C++20 compiler, CMake 3.25, Ninja, and these libraries with their headers:" \
+  has_apt || echo "qlearn needs GCC 16, CMake 4.4, Ninja, and these libraries with their headers:" \
     "Chart.js, CLI11, libcsv, fast_float, fmt, Highway, oneDNN, toml++, utf8proc, xxHash, nlohmann-json and robin-map."
   exit 1
 } >&2

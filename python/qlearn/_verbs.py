@@ -196,6 +196,8 @@ class _Scratch:
     def __init__(self) -> None:
         self.path = tempfile.mkdtemp(prefix="qlearn-")
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
 def report(*runs: Agent | str | os.PathLike[str], out: str | os.PathLike[str]) -> None:
     """Writes one HTML page to the new file `out`.
 

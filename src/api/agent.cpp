@@ -29,7 +29,7 @@ void check_is_for_learning(const Settings& settings) {
   for (const Field& field : fields()) {
     using enum Field::Group;
     const bool is_for_learning = field.group == exploring || field.group == table ||
-                                 field.group == network || std::ranges::count(kept, field.name) > 0;
+                                 field.group == network || std::ranges::contains(kept, field.name);
     if (!is_for_learning && field.text(settings)) {
       refuse("an agent in a loop of your own does not use {}. Leave it out", field.name);
     }

@@ -39,7 +39,7 @@ bool api::is_for_fit(const Field& field) {
       {"algo", "steps", "gamma", "seed", "out", "max_episode_steps", "hidden", "batch_size",
        "learning_rate", "target_every", "tau", "loss", "clip_norm", "double", "layer_norm",
        "normalize", "dueling"});
-  return field.group == Field::Group::log || std::ranges::count(used, field.name) > 0;
+  return field.group == Field::Group::log || std::ranges::contains(used, field.name);
 }
 
 LogSource api::open_log(std::string_view name, const Hooks& hooks) {

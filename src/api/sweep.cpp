@@ -28,7 +28,7 @@ Settings resumed_plan(const Settings& stored, const Settings& asked) {
       {"seeds", "steps", "threads", "ray", "checkpoint_every", "out", "resume"});
   for (const Field& field : fields()) {
     const auto text = field.text(asked);
-    if (!text || text == field.text(stored) || std::ranges::count(free, field.name) > 0) continue;
+    if (!text || text == field.text(stored) || std::ranges::contains(free, field.name)) continue;
     refuse("resumed runs keep their {} ({}), so it cannot be {}. To change it, choose a new folder",
            field.name, field.text(stored).value_or("not set"), *text);
   }

@@ -16,9 +16,9 @@ WorldSpec api::open_world(std::string_view name, const Settings& settings, const
   for (const worlds::BuiltIn& world : worlds::built_in()) names.push_back(world.name);
 
   // Only the host's own version of a built-in world takes arguments.
-  const bool is_for_host = settings.world_arg && std::ranges::find(names, name) != names.end();
+  const bool is_for_host = settings.world_arg && std::ranges::contains(names, name);
   if (auto world = is_for_host ? std::nullopt : worlds::find(name, settings)) {
-    const bool is_built_in = std::ranges::find(names, world->name) != names.end();
+    const bool is_built_in = std::ranges::contains(names, world->name);
     if (!is_built_in) world->name = std::filesystem::absolute(name).lexically_normal();
     return *std::move(world);
   }

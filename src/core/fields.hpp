@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include "qlearn/settings.hpp"
@@ -16,7 +17,7 @@ namespace qlearn {
 using Algos = std::uint32_t;
 
 constexpr Algos only(auto... algos) {
-  return ((Algos{1} << static_cast<unsigned>(algos)) | ...);
+  return ((Algos{1} << std::to_underlying(algos)) | ...);
 }
 inline constexpr Algos all_algos = ~Algos{0};
 inline constexpr Algos network_algos = only(Algo::dqn, Algo::pqn);
@@ -41,7 +42,7 @@ std::span<const Choice> choices(Precision /*kind*/);
 std::span<const Choice> choices(Device /*kind*/);
 
 inline std::string_view name_of(auto choice) {
-  return choices(choice)[static_cast<std::size_t>(choice)].name;
+  return choices(choice)[std::to_underlying(choice)].name;
 }
 
 /// One setting. Flags, TOML keys, Python keywords, checks and help all come from the list of these.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "qlearn/random.hpp"
 
@@ -20,7 +21,7 @@ enum class Stream : std::uint8_t {
 
 inline std::uint64_t stream_seed(std::int64_t seed, Stream stream, std::uint64_t index = 0) {
   const std::uint64_t base = Random(static_cast<std::uint64_t>(seed)).bits();
-  return Random(Random(base + static_cast<std::uint64_t>(stream)).bits() + index).bits();
+  return Random(Random(base + std::to_underlying(stream)).bits() + index).bits();
 }
 
 }  // namespace qlearn

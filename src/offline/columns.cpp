@@ -160,7 +160,7 @@ void Columns::take_given(std::string_view given) {
 
 std::size_t Columns::column_named(std::string_view word) const {
   if (is_digits(word) && to_integer(word).value_or(INT64_MAX) < width()) return *to_integer(word);
-  const bool is_exact = std::ranges::count(names_, word) > 0;
+  const bool is_exact = std::ranges::contains(names_, word);
   const std::vector<std::string>& known = is_exact ? names_ : keys_;
   const std::string wanted = is_exact ? std::string(word) : name_key(word);
   const auto count = std::ranges::count(known, wanted);
@@ -172,7 +172,7 @@ std::size_t Columns::column_named(std::string_view word) const {
 
 bool Columns::is_free(std::size_t column) const {
   return std::ranges::none_of(
-      places_, [&](const auto& taken) { return std::ranges::count(taken, column) > 0; });
+      places_, [&](const auto& taken) { return std::ranges::contains(taken, column); });
 }
 
 std::optional<std::size_t> Columns::free_column(std::string_view key) const {

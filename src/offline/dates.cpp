@@ -29,7 +29,7 @@ class DateScanner {
     return is_there;
   }
   void skip(std::string_view symbols) {
-    while (!is_done() && std::ranges::count(symbols, rest_[0]) > 0) rest_.remove_prefix(1);
+    while (!is_done() && std::ranges::contains(symbols, rest_[0])) rest_.remove_prefix(1);
   }
   Number number(int most_digits) {
     Number found;
@@ -42,7 +42,7 @@ class DateScanner {
     for (; is_at(isalpha); rest_.remove_prefix(1)) found += rest_[0];
     return lowercase(found);
   }
-  bool is_at_clock() const { return rest_.substr(0, 3).find(':') != std::string_view::npos; }
+  bool is_at_clock() const { return rest_.substr(0, 3).contains(':'); }
 
  private:
   bool is_at(int (*is_kind)(int)) const {

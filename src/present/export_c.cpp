@@ -91,7 +91,7 @@ static inline void $_layer_norm(float *x, int size) {
 std::string literal(const std::string& text) {
   std::string escaped;
   for (const unsigned char c : text) {
-    const bool is_plain = c >= ' ' && c <= '~' && std::string_view(R"("\?*)").find(c) == text.npos;
+    const bool is_plain = c >= ' ' && c <= '~' && !std::string_view(R"("\?*)").contains(c);
     escaped += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", c);
   }
   return '"' + escaped + '"';

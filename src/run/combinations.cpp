@@ -25,7 +25,7 @@ const Field& field_to_vary(std::string_view name) {
                                        "checkpoint_every", "threads", "workers", "ray"});
   const Field& field = find_field(name);
   if (field.name == "seed") refuse("a sweep varies the seed by itself. Set seeds to their count");
-  if (std::ranges::count(fixed, field.name) > 0 || field.group == Field::Group::log)
+  if (std::ranges::contains(fixed, field.name) || field.group == Field::Group::log)
     refuse("a sweep cannot vary {}", field.name);
   return field;
 }
@@ -35,7 +35,7 @@ void add_value(Axis& axis, std::string_view typed) {
   axis.field->read(scratch, typed);
   std::string value = *axis.field->text(scratch);
   std::ranges::replace(value, ',', 'x');
-  if (std::ranges::count(axis.values, value) > 0) {
+  if (std::ranges::contains(axis.values, value)) {
     refuse("vary names {}={} twice.{}", axis.field->name, value,
            axis.field->holds<std::vector<int>>() ? " Write several layers or bins as 64x64" : "");
   }
@@ -45,7 +45,7 @@ void add_value(Axis& axis, std::string_view typed) {
 /// Whether the text before a piece's '=' names a setting, and not an argument of the world.
 bool starts_axis(std::string_view name, const std::vector<Axis>& axes) {
   if (axes.empty() || axes.back().field->name != "world_arg") return true;
-  return std::ranges::count(fields(), name, &Field::name) > 0;
+  return std::ranges::contains(fields(), name, &Field::name);
 }
 
 std::vector<Axis> axes_of(std::string_view vary) {
@@ -57,7 +57,7 @@ std::vector<Axis> axes_of(std::string_view vary) {
       const std::string_view name = trim(piece.substr(0, equals));
       if (equals != std::string_view::npos && (is_first || starts_axis(name, axes))) {
         const Field& field = field_to_vary(name);
-        if (std::ranges::count(axes, &field, &Axis::field) > 0)
+        if (std::ranges::contains(axes, &field, &Axis::field))
           refuse("vary names {} twice. List all its values at once", field.name);
         axes.push_back({&field});
         piece.remove_prefix(equals + 1);

@@ -13,7 +13,7 @@ bool may_change_on_resume(const Field& field) {
   constexpr auto names = std::to_array<std::string_view>(
       {"steps", "episodes", "stop_at", "eval_episodes", "checkpoint_every", "out", "resume",
        "record", "threads", "ray", "device", "precision"});
-  return std::ranges::find(names, field.name) != names.end();
+  return std::ranges::contains(names, field.name);
 }
 
 std::uint64_t fingerprint_of(const WorldSpec& world, const Settings& stored) {

@@ -48,7 +48,7 @@ class GridFile {
     for (const auto& [key, node] : table) {
       std::string name = lowercase(key.str());
       std::ranges::replace(name, '-', '_');
-      if (std::ranges::find(known, name) == known.end()) {
+      if (!std::ranges::contains(known, name)) {
         const std::string shown = io::excerpt(key.str());
         refuse("{}: '{}' is not one of {}.{}", where(node), shown, fmt::join(known, ", "),
                did_you_mean(shown, known));

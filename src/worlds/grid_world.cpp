@@ -66,7 +66,7 @@ std::vector<Place> apply(const Settings& settings, GridWorld& world) {
     if (map[starts[0]] == symbol::free) map[starts[0]] = symbol::start;
   }
   if (settings.goal_reward) {
-    if (map.find(symbol::goal) == std::string::npos) {
+    if (!map.contains(symbol::goal)) {
       refuse("{} has no goal for goal_reward to pay. Mark one with G, or give --goal ROW,COL",
              world.name);
     }

@@ -54,8 +54,8 @@ Grid read_terrain(io::Lines& lines, MapSize size, std::string_view name) {
     }
     std::string& row = rows.emplace_back(line->text);
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const bool is_passable = passable.find(row[i]) != std::string_view::npos;
-      if (!is_passable && blocked.find(row[i]) == std::string_view::npos) {
+      const bool is_passable = passable.contains(row[i]);
+      if (!is_passable && !blocked.contains(row[i])) {
         refuse("{}, line {}: cell {} is '{}', but a Moving AI map has only .GS (free) and @OTW",
                name, line->number, i + 1, io::excerpt(io::first_character(line->text.substr(i))));
       }
@@ -82,7 +82,7 @@ WorldSpec read_maze(std::string_view content, const std::string& name, const Set
     constexpr auto remedy = "Name each symbol, as in --legend 'A=start,B=goal,*=wall,0=free'";
     grid = read_drawing(all, legend, {.name = name, .remedy = remedy, .has_captions = true});
   }
-  if (!settings.goal && grid.cells.find(symbol::goal) == std::string::npos) {
+  if (!settings.goal && !grid.cells.contains(symbol::goal)) {
     refuse("{} marks no goal. Give one as --goal ROW,COL, counting from 0", name);
   }
   return compile({.name = name, .grid = std::move(grid), .step_reward = -1, .traits = {.gamma = 1}},

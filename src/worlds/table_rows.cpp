@@ -102,7 +102,7 @@ void TableRows::assume_order(std::span<const Column> needed) {
   places_ = usual;
   if (holds_data_ || !places_[index(Column::reward)]) return;
   for (const std::string_view word : {"cost", "penalt", "loss"}) {
-    if (lowercase(text(Column::reward)).find(word) == std::string::npos) continue;
+    if (!lowercase(text(Column::reward)).contains(word)) continue;
     refuse(
         "{}: '{}' would be made as large as possible. Name the column reward, and write what "
         "is lost as negative numbers",

@@ -17,7 +17,7 @@ bool accept_only(std::initializer_list<std::string_view> used, std::string_view 
   for (const Field& field : fields()) {
     if (field.group != Field::Group::world || !field.text(settings)) continue;
     any = true;
-    if (std::ranges::find(used, field.name) != used.end()) continue;
+    if (std::ranges::contains(used, field.name)) continue;
     refuse("{} does not use {}. Leave it out{}{}", world, field.name,
            used.size() == 0 ? "" : "; this world takes ", fmt::join(used, ", "));
   }

@@ -178,7 +178,7 @@ Plan::Plan(Context context, cudnnHandle_t cudnn, const Convolution& shape, int b
       cudnn_(cudnn),
       tensors_{input, weights, output},
       workspace_(0, context.memory) {
-  const Names names = names_by_gives.at(static_cast<std::size_t>(gives));
+  const Names names = names_by_gives.at(std::to_underlying(gives));
   const Descriptor plan =
       choose_plan(cudnn, operation(shape, batch, context.precision, names), context.precision);
   plan_ = plan.handle;
