@@ -23,6 +23,6 @@ endif()
 
 if(QLEARN_CUDA)
   find_package(CUDAToolkit 13 REQUIRED)
-  find_library(QLEARN_CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+  find_library(QLEARN_CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/lib64 REQUIRED)
   list(APPEND QLEARN_LIBRARIES $<LINK_ONLY:CUDA::cublas> $<LINK_ONLY:CUDA::cudart_static> ${QLEARN_CUDNN_LIBRARY})
 endif()

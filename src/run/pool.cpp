@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include <sched.h>
+#include "core/memory.hpp"
 
 #include "qlearn/error.hpp"
 
@@ -81,9 +81,7 @@ std::unique_ptr<Pool> thread_pool(int threads, Trainer train) {
 }
 
 int side_by_side(const Settings& settings) {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return std::max(static_cast<int>(settings.threads.value_or(cores) / settings.workers.value_or(1)),
+  return std::max(static_cast<int>(settings.threads.value_or(cores_at_hand()) / settings.workers.value_or(1)),
                   1);
 }
 
