@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 TABLE = "--alpha 0.1 --epsilon 0.1 --steps 100000000"
-DQN = "CartPole-v1 --envs 1 --train-every 1 --n-step 1 --no-normalize --eval-every 0"
+DQN = "CartPole-v1 --envs 1 --train-every 1 --n-step 1 --no-normalize --no-dueling --eval-every 0"
 PLAIN = "--no-double --no-layer-norm"
 
 

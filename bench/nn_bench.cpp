@@ -35,7 +35,8 @@ struct Case {
                          .n_step = 1,
                          .double_q = double_and_layer_norm,
                          .layer_norm = double_and_layer_norm,
-                         .normalize = false};
+                         .normalize = false,
+                         .dueling = false};
     hwy::DisableTargets(disabled_targets);
     auto made = deep::make_learner(spaces(), deep::choose_settings(given, spaces(), {}), 1);
     hwy::DisableTargets(0);

@@ -38,8 +38,9 @@ def match() -> None:
     plain = dict.fromkeys(("double", "layer_norm", "normalize", "dueling"), False)
     images = np.random.default_rng(0).integers(256, size=(2, 4, 84, 84), dtype=np.uint8)
     inputs = torch.from_numpy(images) / 256
-    for precision, tolerance in (("f32", 0.01), ("bf16", 0.3)):
-        spaces = gym.spaces.Box(0, 255, (4, 84, 84), np.uint8), gym.spaces.Discrete(ACTIONS)
+    spaces = gym.spaces.Box(0, 255, (4, 84, 84), np.uint8), gym.spaces.Discrete(ACTIONS)
+    for precision in {"f32", qlearn.Agent(*spaces).settings["precision"]}:
+        tolerance = 0.01 if precision == "f32" else 0.3
         agent = qlearn.Agent(*spaces, precision=precision, train_every=0, n_step=1, **plain)
         theirs = saved(agent)
         start = torch.nn.utils.parameters_to_vector(theirs.parameters()).detach()
@@ -68,7 +69,8 @@ def ours(program: str, case: str) -> float:
 def compare(program: str, device: str, repeats: int) -> None:
     print("precision threads batch  plain µs  default µs  PyTorch µs  ratio")
     shapes = [(1, 32), (1, 512)] if device == "cuda" else [(1, 32), (2, 32)]
-    for precision in ("bf16", "f32"):
+    has_bf16 = device == "cuda" or "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    for precision in ["bf16", "f32"] if has_bf16 else ["f32"]:
         for threads, batch in shapes:
             case = f"cuda:{device == 'cuda':d}/bf16:{precision == 'bf16':d}"
             case += f"/threads:{threads}/batch:{batch}"

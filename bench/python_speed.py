@@ -22,6 +22,7 @@ PLAIN_DQN: dict[str, Any] = {
     "train_every": 1,
     "n_step": 1,
     "double": False,
+    "dueling": False,
     "layer_norm": False,
     "normalize": False,
 }

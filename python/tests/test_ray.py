@@ -1,5 +1,6 @@
 """Ray, as real nodes on loopback."""
 
+import contextlib
 import csv
 import functools
 import ipaddress
@@ -26,9 +27,11 @@ MAZE = Path(__file__).parents[2] / "examples/worlds/pit.toml"
 def test_ray_local_keeps_to_loopback_and_gives_the_same_bits(tmp_path: Path) -> None:
     try:
         seeds = qlearn.train("CartPole-v1", seeds=2, steps=1200, threads=1, ray="local")
-        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-        sockets = [own for process in family for own in process.net_connections()]
-        commands = " ".join(word for process in family for word in process.cmdline())
+        sockets, commands = [], ""
+        for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):  # A worker may just have ended.
+                sockets += process.net_connections()
+                commands += " ".join(process.cmdline())
     finally:
         ray.shutdown()
     assert sum(own.status == psutil.CONN_LISTEN for own in sockets) >= 3

@@ -126,7 +126,7 @@ constexpr auto field_list = std::to_array<Field>({
      only(Algo::dyna_q, Algo::prioritized_sweeping)},
 
     {"hidden", &Settings::hidden, network,
-     "The widths of the hidden layers", "64,64", {1, 16'384}, network_algos},
+     "The widths of the hidden layers; dqn takes 128,128 for more than four inputs", "64,64", {1, 16'384}, network_algos},
     {"cnn", &Settings::cnn, network,
      "The convolutions that look at an image: nature or small (default: by the image's size)", "",
      any, network_algos},
@@ -162,7 +162,7 @@ constexpr auto field_list = std::to_array<Field>({
     {"normalize", &Settings::normalize, network,
      "Scale observations and rewards by their running size", "true", any, network_algos},
     {"dueling", &Settings::dueling, network,
-     "Learn a state's value apart from its actions' advantages", "false", any, network_algos},
+     "Learn a state's value apart from its actions' advantages (default: on, but for pqn on numbers)", "", any, network_algos},
     {"prioritized", &Settings::prioritized, network,
      "Replay transitions with large errors more often", "false", any, dqn_only},
     {"noisy", &Settings::noisy, network,

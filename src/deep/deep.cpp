@@ -19,10 +19,14 @@ bool explores_little(const Settings& settings) {
   return !explorer.is_boltzmann() && explorer.epsilon.to <= 0.1;
 }
 
-Settings usual_for_dqn(const Settings& given) {
+Settings usual_for_dqn(const Settings& given, const Spaces& spaces) {
+  // The narrow network is three times as fast, and is enough for a few numbers.
+  const int width = Encoder(spaces).inputs <= 4 ? 64 : 128;
   return {.envs = 1,
+          .hidden = {{width, width}},
           .target_every = given.tau.value_or(1) < 1 ? 1 : 250,
-          .n_step = explores_little(with_defaults(given)) ? 3 : 1};
+          .n_step = explores_little(with_defaults(given)) ? 3 : 1,
+          .dueling = true};
 }
 
 Settings usual_for_pqn(const Settings& given) {
@@ -33,7 +37,8 @@ Settings usual_for_pqn(const Settings& given) {
   return {.envs = envs,
           .trace_decay = explores_little(with_defaults(given)) ? 0.8 : 0,
           .train_every = 16,
-          .buffer_size = 32 * envs};
+          .buffer_size = 32 * envs,
+          .dueling = false};
 }
 
 Cnn usual_cnn(const Spaces& spaces) {
@@ -120,7 +125,7 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (!given.eval_every) given.eval_every = is_large ? 50'000 : traits.costly ? 10'000 : 2'500;
   if (is_large) given = overlay({.eval_episodes = 10, .checkpoint_every = 300}, given);
 
-  Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given);
+  Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given, spaces);
   if (spaces.image) usual = overlay(usual, usual_for_images(given));
   Settings chosen = with_defaults(overlay(usual, given));
   check_memory(spaces, chosen);

@@ -177,6 +177,8 @@ std::unique_ptr<Study> network_study(const Log& log, Settings& settings, const C
                        .train_every = 0,
                        .buffer_size = count_steps(log, Folds::all()),
                        .n_step = 1};
+  // A log is learned once for each fold, so its network is the quick one.
+  settings = overlay({.hidden = {{64, 64}}, .dueling = false}, settings);
   settings = overlay(overlay(usual_for(log, settings), settings), fixed);
   settings = deep::choose_settings(settings, log.spaces, {});
   return std::make_unique<NetworkStudy>(log, settings, callback);

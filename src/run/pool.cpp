@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "core/memory.hpp"
-
 #include "qlearn/error.hpp"
 
 namespace qlearn::run {
@@ -81,8 +80,9 @@ std::unique_ptr<Pool> thread_pool(int threads, Trainer train) {
 }
 
 int side_by_side(const Settings& settings) {
-  return std::max(static_cast<int>(settings.threads.value_or(cores_at_hand()) / settings.workers.value_or(1)),
-                  1);
+  return std::max(
+      static_cast<int>(settings.threads.value_or(cores_at_hand()) / settings.workers.value_or(1)),
+      1);
 }
 
 }  // namespace qlearn::run

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -150,9 +149,7 @@ Descriptor choose_plan(cudnnHandle_t cudnn, const Descriptor& work, Precision pr
           .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, std::vector{cudnn})
           .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, work)
           .finish();
-  for (auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
-    if (mode == CUDNN_HEUR_MODE_A && std::getenv("PROBE_B")) mode = CUDNN_HEUR_MODE_B;  // PROBE
-    int skip = std::getenv("PROBE_SKIP") ? std::atoi(std::getenv("PROBE_SKIP")) : 0;    // PROBE
+  for (const auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     const Descriptor suggestions =
         Descriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
             .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
@@ -164,7 +161,7 @@ Descriptor choose_plan(cudnnHandle_t cudnn, const Descriptor& work, Precision pr
       Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
       plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{cudnn})
           .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, choice);
-      if (plan.can_finish() && skip-- == 0) return plan;
+      if (plan.can_finish()) return plan;
     }
   }
   fail("cuDNN has no convolution for this image and batch_size");
