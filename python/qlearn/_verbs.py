@@ -36,7 +36,12 @@ def train(
 ) -> Agent: ...
 @overload
 def train(
-    world: "World | None" = None, *, callback: None = None, seeds: int, **settings: Setting
+    world: "World | None" = None,
+    *,
+    callback: None = None,
+    tensorboard: None = None,
+    seeds: int,
+    **settings: Setting,
 ) -> Seeds: ...
 def train(
     world: "World | None" = None,

@@ -26,12 +26,12 @@ void Metrics::record(const Training& training, std::optional<double> eval_mean) 
 }
 
 std::optional<double> Metrics::train_mean() const {
-  constexpr std::int64_t enough_episodes = 20;
+  constexpr std::int64_t latest_episodes = 20;
   if (rows_.empty() || rows_.back().totals.episodes == 0) return std::nullopt;
   const Totals& last = rows_.back().totals;
   Totals first;
   for (const Row& row : rows_) {
-    if (last.episodes - row.totals.episodes >= enough_episodes) first = row.totals;
+    if (last.episodes - row.totals.episodes >= latest_episodes) first = row.totals;
   }
   return (last.episode_rewards - first.episode_rewards) /
          static_cast<double>(last.episodes - first.episodes);

@@ -105,8 +105,8 @@ struct Staged {
 /// Each network's weights as a primitive wants them, made anew only when they have changed.
 class StagedWeights {
  public:
-  StagedWeights(Engine& engine, Layout ours, Layout wanted)
-      : engine_(engine), ours_(std::move(ours)), wanted_(std::move(wanted)) {}
+  StagedWeights(Engine& engine, const Layout& ours, const Layout& wanted)
+      : engine_(engine), ours_(ours), wanted_(wanted) {}
 
   const dnnl::memory& of(Weights weights);
 
