@@ -6,6 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB bindings CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(qlearn_python NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings})
 target_link_libraries(qlearn_python PRIVATE qlearn_commands)
+# The C++ library of this compiler is newer than a wheel may ask of a machine.
+target_link_options(qlearn_python PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 # nanobind needs a newer robin-map than Debian 12 has, and brings one.
 target_include_directories(nanobind-static BEFORE PRIVATE ${nanobind_ROOT}/../ext/robin_map/include)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)

@@ -162,7 +162,7 @@ constexpr auto field_list = std::to_array<Field>({
     {"normalize", &Settings::normalize, network,
      "Scale observations and rewards by their running size", "true", any, network_algos},
     {"dueling", &Settings::dueling, network,
-     "Learn a state's value apart from its actions' advantages (default: on, but for pqn on numbers)", "", any, network_algos},
+     "Learn a state's value apart from its actions' advantages (pqn does so only on images)", "true", any, network_algos},
     {"prioritized", &Settings::prioritized, network,
      "Replay transitions with large errors more often", "false", any, dqn_only},
     {"noisy", &Settings::noisy, network,

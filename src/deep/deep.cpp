@@ -25,8 +25,7 @@ Settings usual_for_dqn(const Settings& given, const Spaces& spaces) {
   return {.envs = 1,
           .hidden = {{width, width}},
           .target_every = given.tau.value_or(1) < 1 ? 1 : 250,
-          .n_step = explores_little(with_defaults(given)) ? 3 : 1,
-          .dueling = true};
+          .n_step = explores_little(with_defaults(given)) ? 3 : 1};
 }
 
 Settings usual_for_pqn(const Settings& given) {

@@ -15,7 +15,7 @@ void gate(const dnnl::memory& activations, const dnnl::memory& gradient, int thr
   const auto* passed = static_cast<const Bits*>(activations.get_data_handle());
   auto* values = static_cast<Bits*>(gradient.get_data_handle());
   const std::size_t size = gradient.get_desc().get_size() / sizeof(Bits);
-#pragma omp parallel for simd num_threads(threads) schedule(static)
+#pragma omp parallel for num_threads(threads) schedule(static)
   for (std::size_t i = 0; i < size; ++i) values[i] = passed[i] > 0 ? values[i] : 0;
 }
 
