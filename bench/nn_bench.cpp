@@ -31,6 +31,7 @@ struct Case {
                          .hidden = hidden,
                          .batch_size = batch,
                          .train_every = 1,
+                         .buffer_size = warmup,
                          .warmup = warmup,
                          .n_step = 1,
                          .double_q = double_and_layer_norm,

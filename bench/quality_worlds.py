@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.wrappers import FlattenObservation
+from gymnasium.wrappers import FlattenObservation, TransformObservation, TransformReward
 
 Env = gym.Env[Any, Any]
 
@@ -48,6 +48,14 @@ class Catch(Env):
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         now = self.game.step(action)
         return np.ravel(now.observation), now.reward, now.last(), False, {}
+
+
+def rescaled(name: str, reward: float = 1, length: float = 1, shift: float = 0) -> Env:
+    """A world in other units."""
+    env = gym.make(name)
+    space = gym.spaces.Box(-np.inf, np.inf, env.observation_space.shape)
+    seen: Env = TransformObservation(env, lambda numbers: numbers * length + shift, space)
+    return TransformReward(seen, lambda paid: float(paid) * reward)
 
 
 SUITE = {

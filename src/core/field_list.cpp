@@ -143,8 +143,9 @@ constexpr auto field_list = std::to_array<Field>({
     {"tau", &Settings::tau, network,
      "The share of the way that the target network moves; 1 copies", "1", {1e-6, 1}, dqn_only},
     {"buffer_size", &Settings::buffer_size, network,
-     "Transitions kept for replay (for pqn: in one rollout, by default 32 for each of envs)",
-     "100000", {1, 4e9}, network_algos},
+     "Transitions kept for replay (default: 100000, or 20000 where n_step is above 1 and there "
+     "are no images; for pqn one rollout, of 32 for each of envs)",
+     "", {1, 4e9}, network_algos},
     {"warmup", &Settings::warmup, network,
      "Steps before the first update", "1000", from_zero, dqn_only},
     {"n_step", &Settings::n_step, network,

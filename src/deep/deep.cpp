@@ -22,10 +22,14 @@ bool explores_little(const Settings& settings) {
 Settings usual_for_dqn(const Settings& given, const Spaces& spaces) {
   // The narrow network is three times as fast, and is enough for a few numbers.
   const int width = Encoder(spaces).inputs <= 4 ? 64 : 128;
+  const std::int64_t n_step = given.n_step.value_or(explores_little(with_defaults(given)) ? 3 : 1);
+  // Returns over several steps also value an old policy's choices, so they must not grow stale.
+  const bool goes_stale = n_step > 1 && given.train_every != 0 && !spaces.image;
   return {.envs = 1,
           .hidden = {{width, width}},
           .target_every = given.tau.value_or(1) < 1 ? 1 : 250,
-          .n_step = explores_little(with_defaults(given)) ? 3 : 1};
+          .buffer_size = goes_stale ? 20'000 : 100'000,
+          .n_step = n_step};
 }
 
 Settings usual_for_pqn(const Settings& given) {
