@@ -29,7 +29,8 @@ class Dense {
 
   virtual void forward(Weights layer, ConstMatrix input, Matrix out, bool relu) = 0;
   /// Writes the weights' gradient. If it was made for that, it returns the input's gradient before
-  /// its ReLU, which may have taken the input's place.
+  /// its ReLU, which may have taken the input's place. Memory for padded(rows) rows lies behind
+  /// both.
   virtual Matrix backward(Weights layer, Matrix input, ConstMatrix delta, Matrix gradient) = 0;
 };
 

@@ -82,7 +82,8 @@ class LargeDense final : public Dense {
   LargeDense(Engine engine, Shape shape)
       : engine_(std::move(engine)),
         shape_(shape),
-        before_(shape.gradients == Gradients::weights_and_inputs ? shape.inputs : 0, shape.batch) {
+        before_(shape.gradients == Gradients::weights_and_inputs ? padded(shape.inputs) : 0,
+                shape.batch) {
     const auto [inputs, outputs, batch, gradients] = shape;
     if (gradients != Gradients::none)
       to_weights_.emplace(engine_, inputs + 1, batch, outputs, true);
@@ -100,8 +101,9 @@ class LargeDense final : public Dense {
   Matrix backward(Weights layer, Matrix input, ConstMatrix delta, Matrix gradient) override {
     const Threads threads(engine_.threads);
     (*to_weights_)(input, delta, gradient);
-    const Matrix before = before_.view();
-    if (to_inputs_) (*to_inputs_)(layer.matrix, delta, before);
+    if (!to_inputs_) return {};
+    const Matrix before = before_.view().top(shape_.inputs);
+    (*to_inputs_)(layer.matrix, delta, before);
     for (std::size_t i = 0; i < before.values().size(); ++i) {
       before.data[i] = input.data[i] > 0 ? before.data[i] : 0;
     }
