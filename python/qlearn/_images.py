@@ -20,6 +20,7 @@ class Image(NamedTuple):
     channels_last: bool
     low: float  # What becomes 0,
     high: float  # and what becomes 255.
+    is_whole: bool  # It holds no fractions.
 
     @classmethod
     def of(cls, box: Any) -> "Image | None":
@@ -46,6 +47,11 @@ class Image(NamedTuple):
 
     def _to_bytes(self, array: Any) -> Any:
         levels = np.rint((array - np.float32(self.low)) * (255 / (self.high - self.low)))
+        if self.is_whole and not np.array_equal(levels, array):
+            raise InputError(
+                "the observation holds fractions, but its space says that it is an image of whole "
+                "numbers. Pass it as the environment gives it, without scaling"
+            )
         if not (levels.min() >= 0 and levels.max() <= 255):
             raise InputError(
                 f"the observation holds values from {array.min()} to {array.max()}, but its space "
@@ -54,8 +60,8 @@ class Image(NamedTuple):
         return levels.astype(np.uint8)
 
 
-def _bounds_of(box: Any) -> tuple[int, int] | None:
+def _bounds_of(box: Any) -> tuple[int, int, bool] | None:
     low, high = float(box.low.min()), float(box.high.max())
     if box.dtype.kind != "f":
-        return (0, 255) if low >= 0 and high <= 255 else None
-    return (int(low), int(high)) if (low, high) in FLOAT_RANGES else None
+        return (0, 255, True) if low >= 0 and high <= 255 else None
+    return (int(low), int(high), False) if (low, high) in FLOAT_RANGES else None

@@ -38,7 +38,11 @@ class Part(NamedTuple):
         return observation
 
     def array(self, observation: Any) -> Any:
-        array = np.asarray(self.take(observation))
+        part = self.take(observation)
+        try:
+            array = np.asarray(part)
+        except ValueError:
+            raise InputError(f"{self._name()} must be one array of numbers") from None
         if list(array.shape) != self.shape:
             raise InputError(
                 f"{self._name()} has the shape {array.shape}, but it must have the shape "
@@ -158,7 +162,7 @@ class Codec:
         actions = Actions.of(spaces.actions)
         if spaces.image:
             box = Part([], "Box", list(spaces.image[:3]), [], [])
-            return cls("image", [box], actions, None, Image(*spaces.image, False, 0, 255))
+            return cls("image", [box], actions, None, Image(*spaces.image, False, 0, 255, True))
         if spaces.size:
             return cls("vector", [Part([], "Box", [spaces.size], [], [])], actions)
         return _NativeCodec(spaces, actions)

@@ -203,12 +203,21 @@ class _Scratch:
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
-def report(*runs: Agent | str | os.PathLike[str], out: str | os.PathLike[str]) -> None:
+def report(
+    *runs: Agent | Seeds | Sweep | str | os.PathLike[str], out: str | os.PathLike[str]
+) -> None:
     """Writes one HTML page to the new file `out`.
 
-    Each of `runs` is an agent, a run folder, or a folder that holds run folders.
+    Each of `runs` is an agent, the result of many runs, a run folder, or a folder of those.
     """
-    _native.report([run._native if isinstance(run, Agent) else os.fspath(run) for run in runs], out)
+    found: list[Any] = []
+    for run in runs:
+        if isinstance(run, Seeds | Sweep):
+            groups = run.ranking if isinstance(run, Sweep) else [run]
+            found += [str(result.run) for group in groups for result in group.runs]
+        else:
+            found.append(run._native if isinstance(run, Agent) else os.fspath(run))
+    _native.report(found, out)
 
 
 @contextlib.contextmanager

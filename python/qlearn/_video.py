@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ import numpy as np
 from ._agent import Agent
 from ._atari import Game, find_game
 from ._errors import InputError
-from ._gym import Source, source_of_id
-from ._settings import Texts
+from ._gym import Source, is_registered, source_of_id
+from ._settings import Texts, of_world
 from ._verbs import load
 
 MOST_STEPS = 10_000  # Where the world has no limit of its own.
@@ -32,6 +33,8 @@ def film(run: str, world: str, settings: Texts, file: str) -> None:
         rate = ATARI_FRAMES_A_SECOND / source.keywords["frameskip"]
         frames = _game_frames(agent, source, seed)
     else:
+        _check_is_gymnasiums(world, settings)
+        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # Drawing needs no screen.
         drawn = ",".join(filter(None, [settings.get("world_arg"), "render_mode=rgb_array"]))
         source = source_of_id(world, settings | {"world_arg": drawn})
         rate = source.env.metadata.get("render_fps", 30)
@@ -41,6 +44,16 @@ def film(run: str, world: str, settings: Texts, file: str) -> None:
         _write(itertools.islice(frames, steps + 1), rate, path)
     except gym.error.DependencyNotInstalled as error:
         raise InputError(f"{world} cannot be drawn: {error}") from error
+
+
+def _check_is_gymnasiums(world: str, settings: Texts) -> None:
+    if ":" not in world and not is_registered(world):
+        raise InputError(f"only Gymnasium's worlds can be filmed, not {world}. Use qlearn report")
+    if changes := sorted(of_world(settings).keys() - {"world_arg", "max_episode_steps", "pixels"}):
+        raise InputError(
+            f"Gymnasium's {world} has no {', '.join(changes)}, so a video would show another "
+            "world. Use qlearn report"
+        )
 
 
 def _frames(agent: Agent, source: Source, seed: int) -> Iterator[Any]:

@@ -72,6 +72,26 @@ def test_a_float_outside_its_image_is_refused():
         qlearn.train(lambda: Spot(Box(0, 1, (6, 8, 2)), 255, True), steps=10)
 
 
+def test_a_scaled_image_is_not_taken_for_a_dark_one():
+    agent = qlearn.Agent(Box(0, 255, (7, 7, 3), np.uint8), Discrete(2))
+    assert agent.act(np.full((7, 7, 3), 200.0)) == 0
+    with pytest.raises(qlearn.InputError, match="without scaling"):
+        agent.act(np.full((7, 7, 3), 200 / 255))
+
+
+def test_a_changed_world_is_not_filmed_as_the_usual_one(tmp_path):
+    qlearn.train("FrozenLake-v1", slip=0, out=tmp_path / "run")
+    with pytest.raises(AssertionError, match="has no slip"):
+        command("eval", tmp_path / "run", "--video", tmp_path / "lake.gif")
+
+
+def test_clipped_values_are_not_called_too_high():
+    result = qlearn.train(
+        "grid", algo="dqn", clip_rewards=True, goal_reward=0.01, steps=6000
+    ).result
+    assert result.warnings == []
+
+
 def command(*words):
     done = subprocess.run(
         [sys.executable, "-m", "qlearn", *map(str, words)], capture_output=True, text=True

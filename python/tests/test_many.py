@@ -137,3 +137,11 @@ def test_a_rule_must_keep_to_the_mask() -> None:
     assert agent.compare(lambda rung, mask: mask.argmax(), episodes=2).other_mean == 1 + 31 + 0
     with pytest.raises(qlearn.InputError, match="not allowed"):
         agent.compare(lambda rung: 2)
+
+
+def test_seeds_go_into_a_report_and_none_is_dropped_on_resuming(tmp_path: Path) -> None:
+    seeds = qlearn.train("grid", seeds=3, out=tmp_path / "runs")
+    qlearn.report(seeds, out=tmp_path / "report.html")
+    assert "seed-2" in (tmp_path / "report.html").read_text()
+    with pytest.raises(qlearn.InputError, match="3 seeds already"):
+        qlearn.train(seeds=2, out=tmp_path / "runs", resume=True)

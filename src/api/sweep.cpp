@@ -32,6 +32,10 @@ Settings resumed_plan(const Settings& stored, const Settings& asked) {
     refuse("resumed runs keep their {} ({}), so it cannot be {}. To change it, choose a new folder",
            field.name, field.text(stored).value_or("not set"), *text);
   }
+  if (asked.seeds && asked.seeds < stored.seeds) {
+    refuse("these runs have {} seeds already, and none may be left out. Ask for that many or more",
+           *stored.seeds);
+  }
   return overlay(stored, asked);
 }
 

@@ -106,7 +106,7 @@ class Examination {
   Finding diverged() const {
     const bool is_discounted = *settings_.gamma < 1;
     if (settings_.init_from || (table_ != nullptr && is_discounted)) return {};
-    const double reward = largest_reward();
+    const double reward = settings_.clip_rewards == true ? 1 : largest_reward();
     const double longest = std::max<double>(seen_.longest, world_.spaces.states);
     const double bound =
         is_discounted
@@ -129,6 +129,7 @@ class Examination {
   }
 
   Finding overestimate() const {
+    if (settings_.clip_rewards == true) return {};  // Its values are not in the rewards' units.
     const Score& score = *result_.eval;
     const double promised = result_.policy_value ? *result_.value : score.value;
     const double earned = result_.policy_value.value_or(*score.earned);
@@ -149,7 +150,8 @@ class Examination {
         "The policy is worth {:.6g} from the start, and the best is worth {:.6g}. {}",
         *result_.policy_value, *result_.optimal_value,
         on_policy ? "SARSA allows for its own exploring; lower epsilon, or use algo q."
-                  : "Train longer or explore more, or use solve.");
+        : settings_.clip_rewards == true ? "clip_rewards hides the rewards' sizes; switch it off."
+                                         : "Train longer or explore more, or use solve.");
   }
 
   Finding not_converged() const {
@@ -238,7 +240,7 @@ std::vector<Warning> diagnose(const Run& trained, const WorldSpec& world,
       warnings.push_back({std::string(code), *std::move(finding)});
   }
   for (Warning& doubt : doubts_about(*trained.result->eval)) {
-    if (std::ranges::count(warnings, doubt.code, &Warning::code) == 0)
+    if (!std::ranges::contains(warnings, doubt.code, &Warning::code))
       warnings.push_back(std::move(doubt));
   }
   return warnings;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "core/statistics.hpp"
@@ -12,29 +13,50 @@
 namespace qlearn::run {
 namespace {
 
-/// Tells when an episode with no time limit will never end.
+/// The steps of an episode that were not played, and their rewards.
+struct Rest {
+  std::int64_t steps = 0;
+  double reward = 0;
+};
+
+/// Tells when an episode with no time limit will never end. All such episodes count as cut at one
+/// great length, so that a policy gains nothing by a loop that is seen early.
 class EndlessEpisodes {
  public:
   EndlessEpisodes(const WorldSpec& world, int lanes)
       : applies_(world.traits.time_limit == 0),
         repeats_mean_loops_(world.traits.deterministic && world.spaces.has_states()),
-        longest_(std::clamp<State>(20 * world.spaces.states, 10'000, 1'000'000)),
+        longest_(std::clamp<State>(20 * world.spaces.states, 10'000,
+                                   repeats_mean_loops_ ? longest_without_repeats : 1'000'000)),
         landmarks_(lanes) {}
 
   /// A landmark moves up at each power of two, so any loop comes back to one (Brent's method).
-  bool is_endless(int lane, std::int64_t age, State from, State next) {
-    if (!applies_) return false;
-    if (!repeats_mean_loops_) return age >= longest_;
-    if (std::has_single_bit(static_cast<std::uint64_t>(age))) landmarks_[lane] = from;
-    return next == landmarks_[lane] || age >= longest_without_repeats;
+  std::optional<Rest> rest_if_endless(int lane, std::int64_t age, const Transitions& step) {
+    if (!applies_) return std::nullopt;
+    if (age >= (repeats_mean_loops_ ? longest_without_repeats : longest_)) return Rest();
+    if (!repeats_mean_loops_) return std::nullopt;
+
+    Landmark& since = landmarks_[lane];
+    if (std::has_single_bit(static_cast<std::uint64_t>(age))) since = {step.from.states[lane]};
+    ++since.steps;
+    since.reward += step.outcomes.rewards[lane];
+    if (step.outcomes.next.states[lane] != since.state) return std::nullopt;
+    const std::int64_t laps = std::max<std::int64_t>(longest_ - age, 0) / since.steps;
+    return Rest{laps * since.steps, static_cast<double>(laps) * since.reward};
   }
 
  private:
   static constexpr std::int64_t longest_without_repeats = 10'000'000;
 
+  struct Landmark {
+    State state = 0;
+    std::int64_t steps = 0;
+    double reward = 0;
+  };
+
   bool applies_, repeats_mean_loops_;
   std::int64_t longest_;
-  std::vector<State> landmarks_;
+  std::vector<Landmark> landmarks_;
 };
 
 /// What is noted of an episode while it runs.
@@ -42,6 +64,7 @@ struct Notes {
   float expected = 0;
   bool guessed = false, cut = false, unseen = false;
   double earned = 0, discount = 1;
+  Rest rest;
 };
 
 /// Builds a score one episode at a time.
@@ -49,10 +72,10 @@ class Tally {
  public:
   std::int64_t episodes() const { return score_.episodes; }
 
-  void add(const Episodes::Finished& episode, Notes notes) {
+  void add(const Episodes::Finished& episode, const Notes& notes) {
     ++score_.episodes;
-    returns_.add(episode.total_reward);
-    score_.length += static_cast<double>(episode.length);
+    returns_.add(episode.total_reward + notes.rest.reward);
+    score_.length += static_cast<double>(episode.length + notes.rest.steps);
     score_.value += notes.expected;
     surprises_.add(notes.earned - notes.expected);
     score_.guessed += notes.guessed ? 1 : 0;
@@ -119,11 +142,13 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
         games.cut(lane);
         notes[lane].unseen = true;
       }
-      if (outcomes.ends[lane] == End::none &&
-          endless.is_endless(lane, games.age(lane), games.now().states[lane],
-                             outcomes.next.states[lane])) {
+      const auto rest = outcomes.ends[lane] == End::none
+                            ? endless.rest_if_endless(lane, games.age(lane), games.transitions())
+                            : std::nullopt;
+      if (rest) {
         games.cut(lane);
         notes[lane].cut = true;
+        notes[lane].rest = *rest;
       }
       if (Notes& noted = notes[lane]; options.gamma) {
         noted.earned += noted.discount * outcomes.rewards[lane];

@@ -26,6 +26,18 @@ std::string winding_maze(int rows) {
   return map;
 }
 
+TEST(Train, ALoopThatIsSeenEarlyDoesNotOutscoreAWayToTheGoal) {
+  const Scratch scratch;
+  const std::string maze = scratch.write("maze.txt", "S.......G\n");
+  const Trained run =
+      train(maze, {.algo = Algo::dqn, .steps = 6000, .eval_every = 500, .hidden = {{32}}});
+  EXPECT_EQ(run.result->eval->mean, -8);
+
+  const Score looping = *train(maze, {.algo = Algo::dqn, .steps = 1}).result->eval;
+  EXPECT_EQ(looping.cut, looping.episodes);
+  EXPECT_NEAR(looping.mean, -10'000, 2);
+}
+
 TEST(Train, GivesTheCorridorsValues) {
   const Trained run = train("corridor");
   EXPECT_THAT(q_of(run, "A"), Pointwise(FloatEq(), std::vector<float>{x, 90}));
