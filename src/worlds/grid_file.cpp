@@ -50,8 +50,8 @@ class GridFile {
       std::ranges::replace(name, '-', '_');
       if (!std::ranges::contains(known, name)) {
         const std::string shown = io::excerpt(key.str());
-        refuse("{}: '{}' is not one of {}.{}", where(node), shown, fmt::join(known, ", "),
-               did_you_mean(shown, known));
+        refuse("{}: '{}' is not one of {}.{}", where(node), shown,
+               fmt::join(std::span(known), ", "), did_you_mean(shown, known));
       }
       if (!keys.emplace(name, &node).second) refuse("{}: {} is given twice", where(node), name);
     }

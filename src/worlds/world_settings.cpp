@@ -1,6 +1,7 @@
 #include "worlds/world_settings.hpp"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include <fmt/ranges.h>
@@ -19,7 +20,7 @@ bool accept_only(std::initializer_list<std::string_view> used, std::string_view 
     any = true;
     if (std::ranges::contains(used, field.name)) continue;
     refuse("{} does not use {}. Leave it out{}{}", world, field.name,
-           used.size() == 0 ? "" : "; this world takes ", fmt::join(used, ", "));
+           used.size() == 0 ? "" : "; this world takes ", fmt::join(std::span(used), ", "));
   }
   return any;
 }
