@@ -1,7 +1,7 @@
 """What each part of the DQN family gains and costs, as a Markdown table.
 
 Each row changes one setting of the default. Its cells are mean scores over the seeds.
-The overestimate is the learned value of the start less the true one, in Blackjack.
+The overestimate is the learned value of the start less the true one, on 20 seeds of max-bias.
 """
 
 import argparse
@@ -33,13 +33,13 @@ CHANGES: list[dict[str, Any]] = [
 
 def results(world: str, change: dict[str, Any], seeds: int) -> list[Any]:
     task = SUITE[world]
-    settings = {"algo": "dqn", "steps": task.steps} | change
+    settings: Any = {"algo": "dqn", "steps": task.steps} | change
     return [qlearn.train(task.native, seed=seed, **settings).result for seed in range(seeds)]
 
 
 def overestimate(change: dict[str, Any], seed: int) -> float:
-    settings = {"algo": "dqn", "steps": 10_000, "eval_every": 0} | change
-    result: Any = qlearn.train("Blackjack-v1", seed=seed, **settings).result
+    settings: Any = {"algo": "dqn", "steps": 3_000, "eval_every": 0} | change
+    result: Any = qlearn.train("max-bias", seed=seed, **settings).result
     return float(result.value - result.policy_value)
 
 
@@ -56,7 +56,7 @@ def main() -> None:
         runs = {world: results(world, change, seeds) for world in WORLDS}
         scores = [statistics.mean(run.eval.mean for run in runs[world]) for world in WORLDS]
         seconds = time.process_time() - start
-        excess = statistics.mean(overestimate(change, seed) for seed in range(seeds))
+        excess = statistics.mean(overestimate(change, seed) for seed in range(20))
         usual_seconds = usual_seconds or seconds
         name = " ".join(f"`{key} {str(value).lower()}`" for key, value in change.items())
         cells = [name or "none", *(f"{score:.3g}" for score in scores), f"{excess:+.3f}"]

@@ -4,8 +4,10 @@ Times are this process's own, so that other work on the machine counts for less.
 """
 
 import json
+import os
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 import warnings
@@ -75,7 +77,11 @@ def import_milliseconds() -> float:
     code = (
         "import numpy, time; t = time.process_time(); import qlearn; print(time.process_time() - t)"
     )
-    runs = (subprocess.check_output([sys.executable, "-c", code]) for _ in range(ROUNDS))
+    with tempfile.TemporaryDirectory() as cache:  # An installed package has its bytecode.
+        env = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        runs = [
+            subprocess.check_output([sys.executable, "-c", code], env=env) for _ in range(ROUNDS)
+        ]
     return min(map(float, runs)) * 1e3
 
 

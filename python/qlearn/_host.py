@@ -3,6 +3,9 @@
 import functools
 import os
 import pickle
+import shutil
+import tempfile
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from ._jobs import Pool, Unpack, train_in_child
@@ -56,3 +59,11 @@ class Host:
         """Tells any run that is still under way to save itself and end."""
         for pool in self._pools:
             pool.interrupt()
+
+
+class Scratch:
+    """A temporary folder that goes quietly when nothing refers to it."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="qlearn-")
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)

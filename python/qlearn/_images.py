@@ -29,7 +29,7 @@ class Image(NamedTuple):
         if bounds is None or not 2 <= len(shape) <= 4:
             return None
         if len(shape) == 2:
-            return cls(1, *shape, 1, False, *bounds) if min(shape) >= 16 else None
+            return cls(1, shape[0], shape[1], 1, False, *bounds) if min(shape) >= 16 else None
         first, middle, last = shape[-3:]
         is_first = first < min(middle, last) or first != middle == last
         channels, height, width = (first, middle, last) if is_first else (last, first, middle)

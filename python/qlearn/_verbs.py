@@ -2,11 +2,8 @@
 
 import contextlib
 import os
-import shutil
 import signal
-import tempfile
 import threading
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, cast, overload
 
@@ -14,7 +11,6 @@ from . import _native, _settings
 from ._agent import Agent, Solution
 from ._errors import InputError
 from ._fitted import Fitted
-from ._host import Host
 from ._many import Origin, Seeds, Sweep, read_many
 from ._metrics import to_tensorboard
 from ._results import GO_ON, INTERRUPT, STOP, Progress, read_assessment, read_result, warn_of
@@ -177,11 +173,13 @@ def load(folder: str | os.PathLike[str], **settings: Setting) -> Agent:
 
 
 def _train_many(world: "World | None", texts: Texts, *, varies: bool) -> Seeds | Sweep:
+    from ._host import Host, Scratch  # They would add a third to the time of every import.
+
     scratch = None
     if "out" not in texts:
         if texts.get("resume") == "true":
             raise InputError("out must name the runs to resume")
-        scratch = _Scratch()
+        scratch = Scratch()
         texts = texts | {"out": scratch.path}
     interrupted = threading.Event()
     with (
@@ -193,14 +191,6 @@ def _train_many(world: "World | None", texts: Texts, *, varies: bool) -> Seeds |
         )
     text = text.removesuffix(f"Saved in {scratch.path}\n" if scratch else "").rstrip()
     return read_many(result, text, Origin(world, scratch))
-
-
-class _Scratch:
-    """A temporary folder that goes quietly when nothing refers to it."""
-
-    def __init__(self) -> None:
-        self.path = tempfile.mkdtemp(prefix="qlearn-")
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 def report(

@@ -31,9 +31,9 @@ class ModelWorld final : public World {
     } else if (width > 1) {
       // A pick takes the top few bits, and leaves the rest as good as new for the next lane.
       advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t& bits) {
-        const __uint128_t scaled = static_cast<__uint128_t>(bits) * width;
-        bits = static_cast<std::uint64_t>(scaled);
-        return steps[pair * width + static_cast<std::uint64_t>(scaled >> 64U)];
+        const std::uint64_t scaled = (bits >> 4U) * width;  // A width is below 16.
+        bits = scaled << 4U;
+        return steps[pair * width + (scaled >> 60U)];
       });
     } else {
       const std::uint32_t* first = sampler_->first.data();
