@@ -1,7 +1,8 @@
 """What each part of the DQN family gains and costs, as a Markdown table.
 
 Each row changes one setting of the default. Its cells are mean scores over the seeds.
-The overestimate is the learned value of the start less the true one, on 20 seeds of max-bias.
+The overestimate is the learned value of max-bias's start, whose true one is 0, over 20 seeds
+of random play.
 """
 
 import argparse
@@ -38,9 +39,9 @@ def results(world: str, change: dict[str, Any], seeds: int) -> list[Any]:
 
 
 def overestimate(change: dict[str, Any], seed: int) -> float:
-    settings: Any = {"algo": "dqn", "steps": 3_000, "eval_every": 0} | change
+    settings: Any = {"algo": "dqn", "steps": 3_000, "eval_every": 0, "explore": "random"} | change
     result: Any = qlearn.train("max-bias", seed=seed, **settings).result
-    return float(result.value - result.policy_value)
+    return float(result.value)
 
 
 def main() -> None:
