@@ -10,6 +10,8 @@ if(QLEARN_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "Newer GPUs compile this code for themselves")
   endif()
   enable_language(CUDA)
+  # nvcc's host compiler is older, and its C++ library must not be linked in place of ours.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX /gcc/)
   file(GLOB cuda CONFIGURE_DEPENDS src/nn/cuda/*.cpp src/nn/cuda/*.cu)
   list(APPEND backends ${cuda})
 endif()
