@@ -55,10 +55,11 @@ class Stock(gym.Env[Any, Any]):
     def value(self, agent: qlearn.Agent | None = None) -> float:
         """Of the start, under the agent's policy or else the best."""
         table = {state: dict(choices) for state, choices in self.table.items()}
-        for state in table if agent else ():
-            seen, info = self.look(state)
-            action = agent.act(seen, mask=info["action_mask"])  # type: ignore[union-attr]
-            table[state] = {action: table[state][action]}
+        if agent:
+            for state in table:
+                seen, info = self.look(state)
+                action = agent.act(seen, mask=info["action_mask"])
+                table[state] = {action: table[state][action]}
         return float(qlearn.solve(table).value)
 
 

@@ -117,10 +117,10 @@ def source_of_id(name: str, settings: Texts) -> Source:
     return source
 
 
-def is_registered(name: str) -> bool:
-    """Whether it is an id, or the name of one with some other version or none."""
+def is_id(name: str) -> bool:
+    """Whether it names a module, or is a registered id with its own version, another or none."""
     stem = name.rsplit("-v", 1)[0]
-    return any(known.rsplit("-v", 1)[0] == stem for known in gym.registry)
+    return ":" in name or any(known.rsplit("-v", 1)[0] == stem for known in gym.registry)
 
 
 def source_of(world: Any, settings: Texts) -> Source:

@@ -13,7 +13,7 @@ import numpy as np
 from ._agent import Agent
 from ._atari import Game, find_game
 from ._errors import InputError
-from ._gym import Source, is_registered, source_of_id
+from ._gym import Source, is_id, source_of_id
 from ._settings import Texts, of_world
 from ._verbs import load
 
@@ -47,7 +47,7 @@ def film(run: str, world: str, settings: Texts, file: str) -> None:
 
 
 def _check_is_gymnasiums(world: str, settings: Texts) -> None:
-    if ":" not in world and not is_registered(world):
+    if not is_id(world):
         raise InputError(f"only Gymnasium's worlds can be filmed, not {world}. Use qlearn report")
     if changes := sorted(of_world(settings).keys() - {"world_arg", "max_episode_steps", "pixels"}):
         raise InputError(

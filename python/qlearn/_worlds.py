@@ -37,7 +37,7 @@ def find_source(name: str, settings: Texts) -> "Source | None":
 
     if game := _atari.find_game(name, settings):
         return game
-    if ":" not in name and not _gym.is_registered(name):
+    if not _gym.is_id(name):
         return None
     return _with_workers(_gym.source_of_id(name, settings), settings)
 

@@ -133,7 +133,7 @@ Run train(const WorldSpec& spec, const Settings& settings, const Callback& callb
   if (given.init_from && !(resumed && run::has_checkpoint(*given.out))) {
     earlier = load(*given.init_from);
     check_numbers_alike(earlier->policy->spaces(), spec);
-    if (earlier->policy->spaces().grid && earlier->settings.pixels == true && !spec.spaces.image) {
+    if (earlier->settings.pixels == true && !spec.spaces.image) {
       refuse("init_from names a policy that sees the grid as an image. Add --pixels");
     }
     given = shaped_like(*earlier, given);

@@ -62,9 +62,9 @@ class EndlessEpisodes {
 /// What is noted of an episode while it runs.
 struct Notes {
   float expected = 0;
-  bool guessed = false, cut = false, unseen = false;
+  bool guessed = false, unseen = false;
   double earned = 0, discount = 1;
-  Rest rest;
+  std::optional<Rest> rest;  ///< If it was cut for being endless.
 };
 
 /// Builds a score one episode at a time.
@@ -73,14 +73,15 @@ class Tally {
   std::int64_t episodes() const { return score_.episodes; }
 
   void add(const Episodes::Finished& episode, const Notes& notes) {
+    const Rest rest = notes.rest.value_or(Rest());
     ++score_.episodes;
-    returns_.add(episode.total_reward + notes.rest.reward);
-    score_.length += static_cast<double>(episode.length + notes.rest.steps);
+    returns_.add(episode.total_reward + rest.reward);
+    score_.length += static_cast<double>(episode.length + rest.steps);
     score_.value += notes.expected;
     surprises_.add(notes.earned - notes.expected);
     score_.guessed += notes.guessed ? 1 : 0;
     score_.unseen += notes.unseen ? 1 : 0;
-    score_.cut += notes.cut ? 1 : 0;
+    score_.cut += notes.rest ? 1 : 0;
   }
 
   Score score(bool with_earnings) const {
@@ -142,13 +143,9 @@ Score play(const Policy& policy, const WorldSpec& world, std::int64_t episodes, 
         games.cut(lane);
         notes[lane].unseen = true;
       }
-      const auto rest = outcomes.ends[lane] == End::none
-                            ? endless.rest_if_endless(lane, games.age(lane), games.transitions())
-                            : std::nullopt;
-      if (rest) {
-        games.cut(lane);
-        notes[lane].cut = true;
-        notes[lane].rest = *rest;
+      if (outcomes.ends[lane] == End::none) {
+        notes[lane].rest = endless.rest_if_endless(lane, games.age(lane), games.transitions());
+        if (notes[lane].rest) games.cut(lane);
       }
       if (Notes& noted = notes[lane]; options.gamma) {
         noted.earned += noted.discount * outcomes.rewards[lane];
