@@ -57,9 +57,9 @@ Status eval(const Call& call) {
         "--video needs the qlearn command of the Python package: pip install '.[video]' in "
         "qlearn's source folder");
   }
+  const Score score = evaluate(*saved.policy, world, settings);
   if (!call.given.video.empty())
     call.hooks.film(call.given.run, world.name, settings, call.given.video);
-  const Score score = evaluate(*saved.policy, world, settings);
   call.print(run::to_json(score),
              present::summary(score) +
                  (call.given.video.empty() ? "" : fmt::format("Wrote {}\n", call.given.video)));

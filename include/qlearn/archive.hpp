@@ -26,6 +26,8 @@ class Archive {
   explicit Archive(Entries entries) : entries_(std::move(entries)), restoring_(true) {}
 
   bool restoring() const { return restoring_; }
+  /// False for a member that is newer than the save being restored.
+  bool has(std::string_view name) const;
   const Entries& entries() const { return entries_; }
 
   /// Memory of a size that both sides know.

@@ -44,6 +44,7 @@ Settings plan_of(Many kind, const Settings& given, const std::optional<run::Sett
   Settings plan = overlay({.seed = 0, .seeds = usual_seeds},
                           stored ? resumed_plan(stored->settings, asked) : asked);
   if (!plan.out) refuse("many runs need a folder. Set out");
+  if (plan.trace > 0) refuse("a trace follows one run. Trace one seed on its own");
   if (plan.record) refuse("many runs cannot share one record. Record one seed on its own");
   if (kind == Many::seeds && plan.vary) refuse("train does not vary settings. Use sweep");
   if (kind == Many::sweep && !plan.vary) refuse("name what to vary, as in --vary gamma=0.9,0.99");

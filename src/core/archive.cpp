@@ -12,6 +12,10 @@ std::span<const std::byte> Archive::find(std::string_view name) const {
   return entry->second;
 }
 
+bool Archive::has(std::string_view name) const {
+  return !restoring_ || entries_.contains(prefix_ + std::string(name));
+}
+
 void Archive::bytes(std::string_view name, std::span<std::byte> memory) {
   if (!restoring_) {
     entries_.emplace(prefix_ + std::string(name), memory);

@@ -8,8 +8,8 @@
 
 namespace qlearn::deep {
 
-/// Finds the mean frame of a run's first images, and how far pixels stray from it. With that taken
-/// away, a small thing that moves is all that a network sees.
+/// Finds what a run's first images usually show, and how far pixels stray. With that taken away, a
+/// small thing that moves is all that a network sees, and the rest is zeros that cost no time.
 class Backdrop {
  public:
   explicit Backdrop(const Spaces& spaces);
@@ -23,14 +23,26 @@ class Backdrop {
     archive("count", count_);
     archive("sums", sums_);
     archive("squares", squares_);
+    if (archive.has("votes")) archive("votes", votes_);
   }
 
  private:
   static constexpr std::uint32_t enough = 4096;
 
+  /// Boyer and Moore's count: a value that has the majority ends in the lead.
+  struct Vote {
+    void add(std::uint8_t pixel) {
+      if (lead == 0) leader = pixel;
+      pixel == leader ? ++lead : --lead;
+    }
+
+    std::uint16_t leader = 0, lead = 0;
+  };
+
   Painter painter_;
   std::uint32_t count_ = 0;
   std::vector<std::uint32_t> sums_;
+  std::vector<Vote> votes_;
   std::uint64_t squares_ = 0;
 };
 

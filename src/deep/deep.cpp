@@ -51,9 +51,12 @@ Cnn usual_cnn(const Spaces& spaces) {
 }
 
 /// Where images differ from numbers: an update costs far more, and needs far more experience.
-Settings usual_for_images(const Settings& given) {
+Settings usual_for_images(const Settings& given, const Traits& traits) {
   const bool is_large = given.cnn == Cnn::nature;
-  const bool has_bf16 = is_large && nn::is_faster_in_bf16(given.device.value_or(Device::cpu));
+  const Device device = given.device.value_or(Device::cpu);
+  // An arcade's screen is mostly background, which a CPU skips in f32 alone.
+  const bool skips_most = device == Device::cpu && traits.is_arcade;
+  const bool has_bf16 = is_large && !skips_most && nn::is_faster_in_bf16(device);
   Settings usual{.hidden = {{is_large ? 512 : 128}},
                  .batch_size = 32,
                  .learning_rate = is_large ? 2.5e-4 : 5e-4,
@@ -129,7 +132,7 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (is_large) given = overlay({.eval_episodes = 10, .checkpoint_every = 300}, given);
 
   Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given, spaces);
-  if (spaces.image) usual = overlay(usual, usual_for_images(given));
+  if (spaces.image) usual = overlay(usual, usual_for_images(given, traits));
   Settings chosen = with_defaults(overlay(usual, given));
   check_memory(spaces, chosen);
   return chosen;

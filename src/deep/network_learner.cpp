@@ -33,6 +33,7 @@ nn::Trainee make_trainee(const nn::Backend& backend, const nn::Architecture& arc
   if (*chosen.normalize) std::ranges::fill(start.head().values(), 0);
   nn::Trainee::Options options{*chosen.learning_rate, static_cast<float>(*chosen.clip_norm),
                                *chosen.dueling};
+  options.biases_filters = !(*chosen.normalize && chosen.cnn == Cnn::nature);
   if (*chosen.noisy) options.noise = Random(stream_seed(*chosen.seed, Stream::weights, 1));
   return {backend, start, options};
 }

@@ -14,7 +14,8 @@ struct Convolution {
   int out_rows() const { return (rows - window) / stride + 1; }
   int out_columns() const { return (columns - window) / stride + 1; }
   int inputs() const { return window * window * depth; }
-  int outputs() const { return out_rows() * out_columns() * filters; }
+  int positions() const { return out_rows() * out_columns(); }
+  int outputs() const { return positions() * filters; }
   bool operator==(const Convolution&) const = default;
 
   int rows, columns, depth, window, stride, filters;

@@ -23,14 +23,14 @@ class Dense {
 
     int inputs, outputs, batch;
     Gradients gradients;
+    bool follows_torso = false;  ///< Then most of its inputs are zero.
   };
 
   virtual ~Dense() = default;
 
   virtual void forward(Weights layer, ConstMatrix input, Matrix out, bool relu) = 0;
   /// Writes the weights' gradient. If it was made for that, it returns the input's gradient before
-  /// its ReLU, which may have taken the input's place. Memory for padded(rows) rows lies behind
-  /// both.
+  /// its ReLU, which may have taken the input's place.
   virtual Matrix backward(Weights layer, Matrix input, ConstMatrix delta, Matrix gradient) = 0;
 };
 
@@ -71,7 +71,7 @@ class Backend : public Memory {
   }
 };
 
-/// Our own kernels, on the calling thread. They have no convolutions and no bf16.
+/// Our own kernels, on the calling thread. They have no bf16.
 const Backend& host();
 
 }  // namespace qlearn::nn

@@ -22,10 +22,6 @@ constexpr double multiplications_a_thread = 3e7;
 
 }  // namespace
 
-bool has_convolutions() {
-  return has_onednn;
-}
-
 std::size_t memory_at_hand_on(Device device) {
   if (device == Device::cpu) return memory_at_hand();
   if constexpr (has_cuda) return cuda::free_memory();
@@ -43,11 +39,6 @@ bool is_faster_in_bf16(Device device) {
 
 std::unique_ptr<const Backend> open_backend(Hardware hardware, const Architecture& architecture,
                                             int batch) {
-  if (!has_onednn && architecture.torso) {
-    refuse(
-        "this qlearn was built without oneDNN, which images need. Build it with "
-        "-DQLEARN_ONEDNN=ON");
-  }
   if (hardware.precision == Precision::bf16 && !is_faster_in_bf16(hardware.device)) {
     refuse("this {} has no bf16. Use precision f32", has_onednn ? "processor" : "build of qlearn");
   }
@@ -57,8 +48,8 @@ std::unique_ptr<const Backend> open_backend(Hardware hardware, const Architectur
   }
   if constexpr (has_onednn) {
     const double worthwhile = architecture.work() * batch / multiplications_a_thread;
-    const auto threads = static_cast<int>(std::clamp<double>(worthwhile, 1, hardware.threads));
-    return onednn::open(hardware.precision, threads);
+    hardware.threads = static_cast<int>(std::clamp<double>(worthwhile, 1, hardware.threads));
+    return onednn::open(hardware);
   }
   return std::make_unique<Host>();
 }

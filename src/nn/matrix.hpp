@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "core/memory.hpp"
@@ -10,6 +11,12 @@ namespace qlearn::nn {
 /// Rounds up to whole vectors. It is the widest vector on every machine, so saved state travels.
 constexpr int padded(int count) {
   return round_up(count, 16);
+}
+
+/// The same to an odd count of cache lines, so that a column's numbers fall in every set of a
+/// cache.
+constexpr int staggered(int count) {
+  return padded(count) | 16;
 }
 
 constexpr std::size_t floats_in(int rows, int columns) {
@@ -24,6 +31,10 @@ struct MatrixOf {
   /// All the rows, with their padding.
   constexpr std::span<Float> values() const { return {data, (*this)[rows]}; }
   constexpr MatrixOf top(int count) const { return {data, count, columns, stride}; }
+  constexpr MatrixOf from(int row) const { return {(*this)[row], rows - row, columns, stride}; }
+  constexpr MatrixOf part(int column, int count) const {
+    return {data + column, rows, count, stride};
+  }
   constexpr operator MatrixOf<const float>() const { return {data, rows, columns, stride}; }
 
   Float* data;
@@ -41,6 +52,29 @@ struct Strided {
 
   const float* data;
   std::ptrdiff_t row_step, column_step;
+};
+
+/// A vector, by those of its numbers that are not zero.
+struct Sparse {
+  constexpr std::ptrdiff_t index(int i) const { return places[i] - origin; }
+
+  const std::int32_t* places;
+  const float* values;
+  int count;
+  std::int32_t origin = 0;
+};
+
+/// The same for a matrix, row by row. A number's place is its distance from the matrix's start.
+struct Lists {
+  /// As one vector, which starts where the first of them does.
+  constexpr Sparse rows(int first, int count = 1) const {
+    const std::int32_t start = starts[first];
+    return {places + start, values + start, starts[first + count] - start, first * stride};
+  }
+
+  std::int32_t *starts, *places;
+  float* values;
+  std::int32_t stride;
 };
 
 }  // namespace qlearn::nn

@@ -15,6 +15,7 @@ namespace qlearn::nn {
 /// What happens to a product on its way to memory.
 enum class Finish : std::uint8_t {
   store,
+  add,
   relu,
   gate,  ///< ReLU's gradient: zero wherever the value that it replaces was not positive.
 };
@@ -106,9 +107,20 @@ class CpuOps : public Ops {
  public:
   /// c = a b, where `a` has c.rows rows and b.rows columns.
   virtual void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const = 0;
-  /// Reads `from` up to padded(from.rows) rows, writes `to` up to padded(to.rows), and leaves
-  /// zeros in the padding of its columns.
+  /// It leaves zeros in the padding of `to`.
   virtual void transpose(ConstMatrix from, Matrix to) const = 0;
+
+  /// It may write a vector past the last list's end.
+  virtual void list_nonzeros(ConstMatrix matrix, const Lists& lists) const = 0;
+  /// out += x b, where b needs no alignment, and is padded to eight columns.
+  void add_product(const Sparse& x, const ConstMatrix& b, float* out) const {
+    if (x.count > 0) add_rows(x, b, out);
+  }
+  /// Adds the biases to each row, and takes its ReLU.
+  virtual void activate(Matrix rows, const float* biases) const = 0;
+  /// out = a x, but only where `wanted` has a number. x is padded with zeros.
+  virtual void multiply_where(const Sparse& wanted, ConstMatrix a, const float* x,
+                              float* out) const = 0;
 
   /// Lays one image's frames side by side, in `torso.depth` numbers a patch, of which it leaves the
   /// padding alone. `out` holds floats, or their upper halves in bf16.
@@ -120,6 +132,8 @@ class CpuOps : public Ops {
 
  protected:
   ~CpuOps() = default;
+
+  virtual void add_rows(const Sparse& x, const ConstMatrix& b, float* out) const = 0;
 };
 
 /// The kernels for the best instruction set that this CPU has.

@@ -6,13 +6,14 @@ Pass::Pass(const Backend& backend, const Architecture& architecture, int batch, 
     : ops_(backend.ops()), widths_(architecture.widths) {
   if (architecture.torso) torso_ = backend.convolutions(*architecture.torso, batch, learns);
   for (int i = 0; i < architecture.layers(); ++i) {
+    const bool follows_torso = i == 0 && torso_;
     const auto gradients = i > 0 || torso_ ? Gradients::weights_and_inputs : Gradients::weights;
-    layers_.push_back(
-        backend.dense({widths_[i], widths_[i + 1], batch, learns ? gradients : Gradients::none}));
+    layers_.push_back(backend.dense(
+        {widths_[i], widths_[i + 1], batch, learns ? gradients : Gradients::none, follows_torso}));
   }
   const std::vector<float> ones(padded(batch), 1);
   for (const int width : widths_) {
-    const Matrix rows = activations_.emplace_back(padded(width + 1), batch, backend).view();
+    const Matrix rows = activations_.emplace_back(width + 1, batch, backend).view();
     backend.copy(rows[width], ones.data(), ones.size() * sizeof(float));
   }
   for (int i = 1; architecture.layer_norm && i < architecture.layers(); ++i) {

@@ -20,6 +20,8 @@ Trainee::Trainee(const Backend& backend, const Network& start, const Options& op
       head_adam_(backend, (dueling_ ? dueling_->weights() : mean_.head()).values().size(),
                  options.learning_rate),
       noise_adam_(backend, options.noise ? mean_.dense().size() : 0, options.learning_rate) {
+  if (!options.biases_filters)
+    no_biases_.emplace(mean_.architecture().torso->layers.back().filters, backend);
   if (options.noise) noise_.emplace(backend, mean_.architecture(), *options.noise);
 }
 
@@ -29,7 +31,16 @@ const Network& Trainee::draw(float unit) {
   return noise_->add_to(mean_);
 }
 
+void Trainee::drop_filter_biases(Network& gradient) const {
+  for (int i = 0; i < gradient.architecture().convolutions(); ++i) {
+    const Matrix filters = gradient.filters(i);
+    no_biases_->memory().copy(filters[filters.rows - 1], no_biases_->data(),
+                              filters.columns * sizeof(float));
+  }
+}
+
 void Trainee::step(Network& gradient, float unit) {
+  if (no_biases_) drop_filter_biases(gradient);
   float* clipping = clip_norm_ > 0 ? clipping_.data() : nullptr;
   if (clipping != nullptr) {
     ops_.clipping(gradient.body(), gradient.head().values(), unit, clip_norm_, clipping);

@@ -19,6 +19,8 @@ class Trainee {
     double learning_rate;
     float clip_norm = 0;  ///< 0 means never.
     bool dueling = false;
+    /// Filters with no biases give zeros for zeros, all the way through the torso.
+    bool biases_filters = true;
     std::optional<Random> noise;
   };
 
@@ -36,10 +38,13 @@ class Trainee {
   void keep(Archive& archive);
 
  private:
+  void drop_filter_biases(Network& gradient) const;
+
   const Ops& ops_;
   float clip_norm_;
   Array<float> clipping_;
   Network mean_;
+  std::optional<Array<float>> no_biases_;
   std::optional<Dueling> dueling_;
   std::optional<Noise> noise_;
   /// One for each part, so that a GPU can move a part as soon as it has its gradient.

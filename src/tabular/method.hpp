@@ -51,8 +51,7 @@ struct Workbench {
     const Action* const actions = round.actions;
     std::uint32_t* const visits = table.visits.data();
     const std::size_t stride = table.stride();
-    for (std::ptrdiff_t lane = round.lanes.begin, end = round.lanes.end; lane < end; ++lane) {
-      const std::size_t cell = rows[lane] * stride + actions[lane];
+    const auto step = [&](std::ptrdiff_t lane, std::size_t cell) {
       // One test catches both the first visit and a count that has wrapped around.
       if (++visits[cell] <= 1) [[unlikely]]
         note_rare_visit(round, lane, cell);
@@ -62,7 +61,18 @@ struct Workbench {
           first.varied = 1;
       }
       update(lane, cell);
+    };
+    // A load may wait until the places of all earlier stores are known, so these are found ahead.
+    constexpr int ahead = 4;
+    std::ptrdiff_t lane = round.lanes.begin;
+    for (const std::ptrdiff_t end = round.lanes.end; !watch_outcomes && lane + ahead <= end;
+         lane += ahead) {
+      std::size_t cells[ahead];
+      for (int i = 0; i < ahead; ++i) cells[i] = rows[lane + i] * stride + actions[lane + i];
+#pragma GCC unroll 4
+      for (int i = 0; i < ahead; ++i) step(lane + i, cells[i]);
     }
+    for (; lane < round.lanes.end; ++lane) step(lane, rows[lane] * stride + actions[lane]);
     updates += round.lanes.end - round.lanes.begin;
   }
 

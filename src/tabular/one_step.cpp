@@ -26,13 +26,13 @@ class QLearning final : public Method {
   void update(Workbench& bench, const Round& round) override {
     const auto [begin, end] = round.lanes;
     float* const targets = targets_.data();
-    bench.table.prefetch_visits({round.next.rows + begin, round.next.rows + end});
     const auto rows = round.next.for_kernels(bench.table, round.lanes);
     if (rows.count > 0) bench.kernels.best_values(rows, targets + begin);
     for (int lane = begin + rows.count; lane < end; ++lane) {
       targets[lane] =
           rules::best_value(bench.table.row(round.next.rows[lane]), round.next.mask(lane));
     }
+    bench.table.prefetch_visits({round.next.rows + begin, round.next.rows + end});
     if (bench.trace.has_room()) return update_with_trace(bench, round);
     const float gamma = bench.gamma;
     for (int lane = begin; lane < end; ++lane) {

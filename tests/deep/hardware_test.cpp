@@ -8,6 +8,7 @@
 #include "deep/plain_network.hpp"
 #include "deep/q_network.hpp"
 #include "deep/replay.hpp"
+#include "nn/every_target.hpp"
 #include "support/helpers.hpp"
 #include "support/network_variants.hpp"
 #include "support/runs.hpp"
@@ -49,7 +50,12 @@ void check_pass(nn::Hardware hardware, const Spaces& spaces, const Settings& sha
                     [&] { return random.uniform(-.2, .2); });
   }
   for (std::uint8_t& pixel : start.encoder.background) pixel = random.bits();
-  const Observations seen = noise_in(spaces, batch, random);
+  Observations seen = noise_in(spaces, batch, random);
+  // The first half of the images are mostly background, which a CPU takes another way.
+  const std::vector<std::uint8_t>& background = start.encoder.background;
+  for (std::size_t i = 0; i < seen.pixels.size() / 2; ++i) {
+    if (i % 200 > 60) seen.pixels[i] = background[i % background.size()];
+  }
 
   const auto backend = nn::open_backend(hardware, architecture, 100'000);
   Replay replay(spaces, batch, random, {*backend, architecture.torso, true});
@@ -105,6 +111,17 @@ TEST_P(Hardware, TheNatureCnnMatchesItsDefinition) {
 TEST_P(Hardware, TheSmallCnnMatchesItsDefinition) {
   check_pass(GetParam(), Spaces::pixels({6, 5, 7, 2}, 3),
              {.hidden = {{9}}, .cnn = Cnn::small, .layer_norm = false}, 19);
+}
+
+TEST(Convolutions, MatchTheirDefinitionOnEveryInstructionSetAndInOneDnn) {
+  const auto check = [](nn::Hardware hardware) {
+    check_pass(hardware, Spaces::pixels({1, 44, 53}, 2),
+               {.hidden = {{75}}, .cnn = Cnn::nature, .layer_norm = false}, 3);
+    check_pass(hardware, Spaces::pixels({3, 4, 5}, 2),
+               {.hidden = {{7}}, .cnn = Cnn::small, .layer_norm = false}, 2);
+  };
+  nn::on_every_target([&](const nn::CpuOps&) { check({}); });
+  check({.threads = 2, .skips_zeros = false});
 }
 
 TEST_P(Hardware, ALargeDenseLayerMatchesItsDefinition) {

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include "deep/backdrop.hpp"
+#include "deep/plain_network.hpp"
 #include "deep/replay.hpp"
 #include "support/helpers.hpp"
 #include "support/runs.hpp"
@@ -70,7 +71,32 @@ TEST(Frames, AnAtariStepCostsOneFrame) {
   EXPECT_LT(bytes, 7200 * (replay.size() + 4));
 }
 
-TEST(Backdrop, IsTheMeanFrameWithTheNearestPowerOfTwoToItsSpread) {
+TEST(Backdrop, TakesAPixelsUsualValueOverItsMean) {
+  const Spaces spaces = Spaces::pixels({1, 1, 1}, 1);
+  Encoder encoder(spaces);
+  Backdrop backdrop(spaces);
+  for (const std::uint8_t pixel : {200, 10, 10, 90, 10, 10, 10, 200})
+    backdrop.add(Pixels{pixel}, encoder);
+  EXPECT_THAT(encoder.background, testing::ElementsAre(10));
+}
+
+TEST(Backdrop, StaysZeroThroughTheNatureCnnAsItLearns) {
+  for (const bool normalize : {true, false}) {
+    const Spaces spaces = Spaces::pixels({1, 36, 36}, 2);
+    Agent agent(
+        spaces,
+        {.hidden = {{8}}, .batch_size = 2, .train_every = 0, .n_step = 1, .normalize = normalize});
+    Pixels blank(spaces.image->bytes()), ball = blank;
+    ball[700] = 255;
+    for (int step = 0; step < 4; ++step)
+      agent.observe({step == 2 ? ball : blank, 0, 1, blank, true});
+    agent.learn(20);
+    const PlainNetwork learned(dynamic_cast<const StoredPolicy&>(*agent.policy()).tensors());
+    EXPECT_EQ(learned.numbers.at("convolutions.2.bias") == std::vector<double>(64), normalize);
+  }
+}
+
+TEST(Backdrop, IsOtherwiseTheMeanFrameWithTheNearestPowerOfTwoToItsSpread) {
   const Spaces spaces = Spaces::pixels({2, 1, 2, 2}, 1);
   Encoder encoder(spaces);
   Backdrop backdrop(spaces);

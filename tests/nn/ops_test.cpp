@@ -86,9 +86,9 @@ TEST(Ops, TransposeLeavesZerosInThePadding) {
     for (const auto& shape : {std::pair{1, 1}, {2, 32}, {37, 50}, {64, 3}}) {
       const int rows = shape.first, columns = shape.second;
       Random random;
-      Buffer from = noise(padded(rows), columns, random);
-      Buffer to = noise(padded(columns), padded(rows), random);
-      const Matrix source = from.view().top(rows);
+      Buffer from = noise(rows, columns, random);
+      Buffer to = noise(columns, padded(rows), random);
+      const Matrix source = from.view();
       ops.transpose(source, {to.view().data, columns, rows, padded(rows)});
       const auto expected = [&](int i, int j) { return j < rows ? source[j][i] : 0; };
       EXPECT_EQ(largest_error(to.view().top(columns), expected), 0);

@@ -1,8 +1,9 @@
 #include "nn/cpu/host.hpp"
 
+#include <algorithm>
 #include <cstring>
 
-#include "core/fail.hpp"
+#include "nn/cpu/sparse.hpp"
 
 namespace qlearn::nn {
 namespace {
@@ -11,7 +12,7 @@ class TiledDense final : public Dense {
  public:
   explicit TiledDense(Shape shape)
       : gradients_(shape.gradients),
-        transposed_(gradients_ == Gradients::none ? 0 : padded(shape.batch), shape.outputs) {}
+        transposed_(gradients_ == Gradients::none ? 0 : shape.batch, shape.outputs) {}
 
   void forward(Weights layer, ConstMatrix input, Matrix out, bool relu) override {
     ops_.multiply(Strided::transposed(layer.matrix), input, out,
@@ -19,7 +20,7 @@ class TiledDense final : public Dense {
   }
 
   Matrix backward(Weights layer, Matrix input, ConstMatrix delta, Matrix gradient) override {
-    const Matrix by_sample = transposed_.view().top(delta.columns);
+    const Matrix by_sample = transposed_.view();
     ops_.transpose(delta, by_sample);
     ops_.multiply(Strided::of(input), by_sample, gradient, Finish::store);
     const Matrix features = input.top(input.rows - 1);
@@ -50,12 +51,22 @@ void Host::copy(void* to, const void* from, std::size_t bytes) const {
 }
 
 std::unique_ptr<Dense> Host::dense(Dense::Shape shape) const {
+  if (shape.follows_torso) return make_sparse_dense(*this, shape);
   return std::make_unique<TiledDense>(shape);
 }
 
-std::unique_ptr<Convolutions> Host::convolutions(const Torso& /*torso*/, int /*batch*/,
-                                                 bool /*learns*/) const {
-  fail("convolutions need oneDNN");
+std::unique_ptr<Convolutions> Host::convolutions(const Torso& torso, int batch, bool learns) const {
+  return make_sparse_convolutions(*this, torso, batch, learns);
+}
+
+void Host::share_out(std::size_t size,
+                     const std::function<void(std::size_t, std::size_t)>& work) const {
+  constexpr std::size_t block = 16'384;
+  if (size <= block) return work(0, size);
+  const auto part = [&](int /*thread*/, int begin, int end) {
+    if (begin < end) work(begin * block, std::min(end * block, size));
+  };
+  divide(static_cast<int>(round_up(size, block) / block), std::cref(part));
 }
 
 const Backend& host() {

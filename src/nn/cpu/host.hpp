@@ -16,6 +16,13 @@ class Host : public Backend {
   std::unique_ptr<Dense> dense(Dense::Shape shape) const override;
   std::unique_ptr<Convolutions> convolutions(const Torso& torso, int batch,
                                              bool learns) const override;
+  void share_out(std::size_t size,
+                 const std::function<void(std::size_t, std::size_t)>& work) const final;
+
+  using Part = std::function<void(int thread, int begin, int end)>;
+  virtual int threads() const { return 1; }
+  /// Gives each thread its part of `count` things, the same part every time.
+  virtual void divide(int count, const Part& work) const { work(0, 0, count); }
 };
 
 }  // namespace qlearn::nn

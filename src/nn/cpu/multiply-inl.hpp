@@ -66,6 +66,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
     for (int v = 0; v < Vectors; ++v) {
       float* out = c + v * lanes;
       Vector sum = sums[r][v];
+      if (finish == Finish::add) sum += hn::Load(d, out);
       if (finish == Finish::relu) sum = relu(sum);
       if (finish == Finish::gate) sum = hn::IfThenElseZero(hn::Load(d, out) > hn::Zero(d), sum);
       hn::Store(sum, d, out);

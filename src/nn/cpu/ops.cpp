@@ -15,6 +15,7 @@
 #include "nn/cpu/images-inl.hpp"
 #include "nn/cpu/layer_norm-inl.hpp"
 #include "nn/cpu/multiply-inl.hpp"
+#include "nn/cpu/sparse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace qlearn::nn::HWY_NAMESPACE {
@@ -78,13 +79,40 @@ class Kernels final : public CpuOps {
   void transpose(ConstMatrix from, Matrix to) const override {
     for (int row = 0; row < padded(from.rows); row += lanes) {
       const auto inside = hn::FirstN(d, std::clamp(from.rows - row, 0, lanes));
+      const float* rows[lanes];
+      for (int i = 0; i < lanes; ++i) rows[i] = from[std::min(row + i, from.rows - 1)];
       for (int column = 0; column < from.columns; column += 4) {
         Vector quad[4];
-        gather_quads(d, [&](int i) { return from[row + i] + column; }, quad);
+        gather_quads(d, [&](int i) { return rows[i] + column; }, quad);
+#pragma GCC unroll 4
         for (int j = 0; j < 4; ++j) {
+          if (column + j >= from.columns) break;
           hn::Store(hn::IfThenElseZero(inside, quad[j]), d, to[column + j] + row);
         }
       }
+    }
+  }
+
+  void list_nonzeros(ConstMatrix matrix, const Lists& lists) const override {
+    list_rows(matrix, lists);
+  }
+
+  void add_rows(const Sparse& x, const ConstMatrix& b, float* out) const override {
+    add_strips(x, b.data, b.stride, out, b.columns);
+  }
+
+  void activate(Matrix rows, const float* biases) const override {
+    for (int row = 0; row < rows.rows; ++row) {
+      for (int i = 0; i < rows.columns; i += lanes) {
+        hn::Store(relu(hn::Load(d, rows[row] + i) + hn::Load(d, biases + i)), d, rows[row] + i);
+      }
+    }
+  }
+
+  void multiply_where(const Sparse& wanted, ConstMatrix a, const float* x,
+                      float* out) const override {
+    for (int i = 0; i < wanted.count; ++i) {
+      out[wanted.index(i)] = dot(a[wanted.index(i)], x, a.columns);
     }
   }
 

@@ -82,9 +82,8 @@ class LargeDense final : public Dense {
   LargeDense(Engine engine, Shape shape)
       : engine_(std::move(engine)),
         shape_(shape),
-        before_(shape.gradients == Gradients::weights_and_inputs ? padded(shape.inputs) : 0,
-                shape.batch) {
-    const auto [inputs, outputs, batch, gradients] = shape;
+        before_(shape.gradients == Gradients::weights_and_inputs ? shape.inputs : 0, shape.batch) {
+    const auto [inputs, outputs, batch, gradients, follows_torso] = shape;
     if (gradients != Gradients::none)
       to_weights_.emplace(engine_, inputs + 1, batch, outputs, true);
     if (gradients == Gradients::weights_and_inputs) {
@@ -102,7 +101,7 @@ class LargeDense final : public Dense {
     const Threads threads(engine_.threads);
     (*to_weights_)(input, delta, gradient);
     if (!to_inputs_) return {};
-    const Matrix before = before_.view().top(shape_.inputs);
+    const Matrix before = before_.view();
     (*to_inputs_)(layer.matrix, delta, before);
     for (std::size_t i = 0; i < before.values().size(); ++i) {
       before.data[i] = input.data[i] > 0 ? before.data[i] : 0;

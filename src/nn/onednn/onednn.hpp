@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "nn/backend.hpp"
+#include "nn/hardware.hpp"
 
-/// The CPU's back end, with convolutions and large dense layers on oneDNN.
+/// The CPU's back end with threads, and with oneDNN for bf16 and for large dense layers.
 namespace qlearn::nn::onednn {
 
 bool has_bf16();
-std::unique_ptr<const Backend> open(Precision precision, int threads);
+std::unique_ptr<const Backend> open(Hardware hardware);
 
 }  // namespace qlearn::nn::onednn
