@@ -7,7 +7,7 @@ endif()
 
 option(QLEARN_CLI "Build the qlearn program" ${PROJECT_IS_TOP_LEVEL})
 option(QLEARN_PYTHON "Build the Python package, into python/ of the build folder" OFF)
-option(QLEARN_ONEDNN "Build convolutions and bf16, which need oneDNN" ON)
+option(QLEARN_ONEDNN "Build with oneDNN, for bf16 and for networks on several threads" ON)
 option(QLEARN_CUDA "Build the back end for NVIDIA GPUs, which needs CUDA 13 and cuDNN 9" OFF)
 option(QLEARN_TESTS "Build the tests and benchmarks" OFF)
 option(QLEARN_FUZZ "Build the libFuzzer targets" OFF)

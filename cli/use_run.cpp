@@ -48,7 +48,7 @@ Status eval(const Call& call) {
     own.max_episode_steps = saved.settings.max_episode_steps;
     settings = overlay(own, settings);
   }
-  if (saved.settings.cnn == Cnn::nature)
+  if (has_large_cnn(saved.settings))
     settings = overlay({.eval_episodes = saved.settings.eval_episodes}, settings);
   const WorldSpec world = api::open_world(call.given.world.empty() ? saved.world : call.given.world,
                                           settings, call.hooks);

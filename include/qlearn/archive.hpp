@@ -26,7 +26,7 @@ class Archive {
   explicit Archive(Entries entries) : entries_(std::move(entries)), restoring_(true) {}
 
   bool restoring() const { return restoring_; }
-  /// False for a member that is newer than the save being restored.
+  /// False for a member that the save being restored lacks.
   bool has(std::string_view name) const;
   const Entries& entries() const { return entries_; }
 

@@ -78,11 +78,14 @@ struct Observations {
 
 /// What one step did in each lane.
 struct Outcomes {
-  Outcomes(const Spaces& spaces, int lanes) : next(spaces, lanes), rewards(lanes), ends(lanes) {}
+  Outcomes(const Spaces& spaces, int lanes)
+      : next(spaces, lanes), rewards(lanes), ends(lanes), lost_lives(lanes) {}
 
   Observations next;  ///< Where an episode ended, its true last observation.
   std::vector<float> rewards;
   std::vector<End> ends;
+  /// 1 where the step cost one of a game's lives. With `clip_rewards`, no value looks past that.
+  std::vector<std::uint8_t> lost_lives;
 };
 
 }  // namespace qlearn

@@ -24,7 +24,7 @@ enum class Explore : std::uint8_t { automatic, epsilon, boltzmann, random, greed
 
 enum class Loss : std::uint8_t { squared, huber };
 
-enum class Cnn : std::uint8_t { nature, small };
+enum class Cnn : std::uint8_t { nature, small, padded };
 
 enum class Precision : std::uint8_t { f32, bf16 };
 

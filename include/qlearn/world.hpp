@@ -27,7 +27,9 @@ struct Traits {
   std::optional<RewardBounds> best_reward;
   bool deterministic = false;  ///< A state and an action fix the outcome. Starts may still vary.
   bool costly = false;         ///< A step takes microseconds or more, so samples are worth saving.
-  bool is_arcade = false;  ///< Rewards are points, whose sign is a steadier guide than their size.
+  /// Rewards are points, whose sign is a steadier guide than their size, and most of the screen is
+  /// still.
+  bool is_arcade = false;
 };
 
 /// Several episodes of one task, stepped side by side. The caller applies the time limit.

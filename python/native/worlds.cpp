@@ -125,6 +125,7 @@ class VectorEnv final : public PythonWorld {
       read(step[0], step[1], outcomes.next, lane);
       outcomes.rewards[lane] = static_cast<float>(to_reward(step[2]));
       outcomes.ends[lane] = static_cast<End>(nb::cast<int>(step[3]));
+      outcomes.lost_lives[lane] = to_flag(step[4]);
     }
   }
 

@@ -36,10 +36,10 @@ class Game(Source):
         self.time_limit = self.keywords["max_num_frames_per_episode"] // self.keywords["frameskip"]
 
     def make_games(self, count: int, **changes: Any) -> Any:
-        from ale_py.vector_env import AtariVectorEnv
+        from ._arcade import Arcade
 
         keywords = {"num_threads": min(count, self._threads)} | self.keywords | changes
-        return AtariVectorEnv(num_envs=count, **keywords)
+        return Arcade(num_envs=count, **keywords)
 
     def open_lanes(self, count: int, seed: int) -> Lanes:
         idle = self._idle_by_count.setdefault(count, [])

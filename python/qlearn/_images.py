@@ -1,5 +1,6 @@
 """Which boxes are images, and their pixels as the engine takes them."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,22 @@ class Image(NamedTuple):
             return cls(shape[0] * channels, height, width, shape[0], not is_first, *bounds)
         is_stack = is_first and channels != 3 and min(height, width) >= LARGE_SIDE
         return cls(channels, height, width, channels if is_stack else 1, not is_first, *bounds)
+
+    def converter(self) -> Callable[[Any], Any]:
+        """`pixels`, but it refuses floats that were divided by 255 while their space was not."""
+        in_doubt = self.high == 255 and not self.is_whole
+
+        def convert(array: Any) -> Any:
+            nonlocal in_doubt
+            in_doubt = in_doubt and array.max() <= 1
+            if in_doubt and array.max() > 0:
+                raise InputError(
+                    "the image's values are all from 0 to 1, but its space says that they go to "
+                    "255, so it would round to black. Give it a Box from 0 to 1"
+                )
+            return self.pixels(array)
+
+        return convert
 
     def pixels(self, array: Any) -> Any:
         if array.dtype != np.uint8 or (self.low, self.high) != (0, 255):

@@ -109,7 +109,8 @@ class Codec:
         if kind == "keyed":
             self.encode = self._key if parts else key_of
         elif image:
-            self.encode = lambda observation: image.pixels(parts[0].array(observation))
+            convert = image.converter()
+            self.encode = lambda observation: convert(parts[0].array(observation))
         elif self._is_whole and parts[0].space == "Box":
             self.encode, self.shape = None, parts[0].shape
         elif kind == "vector":

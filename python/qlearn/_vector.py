@@ -16,13 +16,15 @@ GOES_ON, TERMINATED, TRUNCATED, RESTARTED = range(4)
 
 LOST = "qlearn_lost"
 """In an info: the lanes that lost their episode, and have begun another."""
+LIFE_LOST = "qlearn_life_lost"
+"""In an info: whether each lane's step cost one of a game's lives."""
 
 
 class Lanes:
     """What the engine resets and steps. An observation travels in a pair with its mask."""
 
     def __init__(self, loan: Any, mask_source: str | None, seed: int) -> None:
-        self._loan = loan
+        self._loan = loan  # The environment is ours as long as this lives.
         self._env = loan.envs[0]
         self._mask_source = mask_source
         self._mode = AutoresetMode(self._env.metadata.get("autoreset_mode", "NextStep"))
@@ -42,8 +44,8 @@ class Lanes:
                 self._reset_only({lane})
         return self._now[lane]
 
-    def step(self, actions: list[Any]) -> list[tuple[Any, Any, Any, int]]:
-        """Each lane's next observation, its mask, the reward and the end."""
+    def step(self, actions: list[Any]) -> list[tuple[Any, ...]]:
+        """Each lane's next observation, its mask, its reward, its end, and if it lost a life."""
         batch = np.array(actions, self._env.single_action_space.dtype)
         observations, rewards, terminated, truncated, info = self._env.step(batch)
         self._now = self._look(observations, info)
@@ -60,7 +62,8 @@ class Lanes:
         seen = list(self._now)
         for lane in self._fresh:
             seen[lane] = self._last_of(lane, info, ends[lane])
-        return [(*pair, reward, end) for pair, reward, end in zip(seen, rewards, ends, strict=True)]
+        lost_lives = info.get(LIFE_LOST, [False] * len(ends))
+        return [(*pair, *rest) for pair, *rest in zip(seen, rewards, ends, lost_lives, strict=True)]
 
     def _reset_only(self, lanes: set[int]) -> set[int]:
         """Returns the lanes that have begun anew: these, and any that were lost meanwhile."""

@@ -79,10 +79,40 @@ def test_a_scaled_image_is_not_taken_for_a_dark_one():
         agent.act(np.full((7, 7, 3), 200 / 255))
 
 
+@pytest.mark.parametrize("shape", [(64, 64, 3), (43, 50, 1), (30, 200, 3), (44, 84, 1)])
+def test_the_last_pixel_counts_whatever_the_size(shape, tmp_path):
+    spaces = gym.spaces.Box(0, 255, shape, np.uint8), gym.spaces.Discrete(2)
+    qlearn.Agent(*spaces, normalize=False, hidden=[16]).save(tmp_path / "run")
+    agent = qlearn.load(tmp_path / "run")
+    images = np.zeros((2, *shape), np.uint8)
+    images[1, -1, -1] = 255
+    q = agent.q_values(images)
+    assert np.abs(q[0] - q[1]).max() > 1e-4
+    agent.export(tmp_path / "cnn.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "cnn.onnx")
+    exported = session.run(None, {"observation": images.transpose(0, 3, 1, 2)})[0]
+    np.testing.assert_allclose(exported, q, atol=1e-5)
+
+
+def test_an_image_scaled_without_its_space_is_refused_until_a_bright_one_is_seen():
+    agent = qlearn.Agent(gym.spaces.Box(0, 255, (8, 8, 3), np.float32), gym.spaces.Discrete(2))
+    dim = np.full((8, 8, 3), 0.45, np.float32)
+    with pytest.raises(qlearn.InputError, match="Box"):
+        agent.act(dim)
+    assert {agent.act(dim * 255), agent.act(dim)} <= {0, 1}
+
+
 def test_a_changed_world_is_not_filmed_as_the_usual_one(tmp_path):
     qlearn.train("FrozenLake-v1", slip=0, out=tmp_path / "run")
     with pytest.raises(AssertionError, match="has no slip"):
         command("eval", tmp_path / "run", "--video", tmp_path / "lake.gif")
+
+
+def test_a_world_that_does_not_fit_leaves_no_video(tmp_path):
+    qlearn.train("Taxi-v4", out=tmp_path / "run")
+    with pytest.raises(AssertionError):
+        command("eval", tmp_path / "run", "FrozenLake-v1", "--video", tmp_path / "lake.gif")
+    assert not (tmp_path / "lake.gif").exists()
 
 
 def test_clipped_values_are_not_called_too_high():
@@ -119,6 +149,19 @@ def test_atari_keeps_its_ids_stickiness_and_its_points():
     assert game.keywords["repeat_action_probability"] == 0.25
     lanes = game.open_lanes(1, 0)
     assert max(lanes.step([1])[0][2] for _ in range(200)) >= 5
+
+
+@pytest.mark.parametrize(("world_arg", "lives"), [("", 5), ("use_fire_reset=False", 0)])
+@pytest.mark.parametrize("seed", [0, 5])  # With 5, a sticky action swallows ale-py's own press.
+def test_each_life_begins_with_a_serve(world_arg, lives, seed):
+    lanes = find_game("ALE/Breakout-v5", {"world_arg": world_arg}).open_lanes(1, seed)
+    lost = 0
+    for _ in range(1000):
+        *_, end, lost_life = lanes.step([0])[0]
+        lost += lost_life
+        if end:
+            break
+    assert lost == lives
 
 
 def test_onnx_gives_the_cnns_values(pong, tmp_path):

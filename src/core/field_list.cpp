@@ -43,6 +43,7 @@ constexpr auto loss_choices = std::to_array<Choice>({
 constexpr auto cnn_choices = std::to_array<Choice>({
     {"nature", "three layers, for images of 36 pixels a side or more"},
     {"small", "one layer of 16 filters, 3 pixels a side"},
+    {"padded", "nature, with zeros added to the image so that its windows reach every pixel"},
 });
 
 constexpr auto precision_choices = std::to_array<Choice>({
@@ -75,7 +76,7 @@ constexpr auto field_list = std::to_array<Field>({
      "The run folder (default: a new one under runs/)"},
 
     {"envs", &Settings::envs, run,
-     "Episodes played side by side (default: many for pqn or a table on a fast world, else 1)",
+     "Episodes played side by side (default: many for pqn, images or a fast table, else 1)",
      "", {1, 4096}},
     {"threads", &Settings::threads, run,
      "The cores to use, for one large network or for that many seeds side by side (default: all)", "", {1, 4096}},
@@ -128,7 +129,7 @@ constexpr auto field_list = std::to_array<Field>({
     {"hidden", &Settings::hidden, network,
      "The widths of the hidden layers; dqn takes 128,128 for more than four inputs", "64,64", {1, 16'384}, network_algos},
     {"cnn", &Settings::cnn, network,
-     "The convolutions that look at an image: nature or small (default: by the image's size)", "",
+     "The convolutions that look at an image: nature, padded or small (default: by the image's size)", "",
      any, network_algos},
     {"batch_size", &Settings::batch_size, network,
      "Transitions in one update", "64", {1, 65'536}, network_algos},
@@ -171,10 +172,10 @@ constexpr auto field_list = std::to_array<Field>({
     {"munchausen", &Settings::munchausen, network,
      "Munchausen targets, which widen the best action's lead", "false", any, dqn_only},
     {"clip_rewards", &Settings::clip_rewards, network,
-     "Learn from each reward's sign alone, as is done on Atari; scores stay true", "false", any,
+     "Learn from each reward's sign, and one life at a time, as on Atari; scores stay true", "false", any,
      network_algos},
     {"precision", &Settings::precision, network,
-     "f32 or bf16 (default: bf16 for cnn nature, where the hardware has it)", "", any,
+     "f32 or bf16 (default: bf16 for cnn nature if the hardware has it, but not for Atari on a CPU)", "", any,
      network_algos},
     {"device", &Settings::device, network,
      "Where a network learns: cpu, or cuda for an NVIDIA GPU", "cpu", any, network_algos},

@@ -93,4 +93,8 @@ Settings with_defaults(Settings settings);
 /// `base`, with everything that `top` sets laid over it.
 Settings overlay(Settings base, const Settings& top);
 
+inline bool has_large_cnn(const Settings& settings) {
+  return settings.cnn.value_or(Cnn::small) != Cnn::small;
+}
+
 }  // namespace qlearn

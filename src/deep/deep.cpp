@@ -46,13 +46,15 @@ Settings usual_for_pqn(const Settings& given) {
 
 Cnn usual_cnn(const Spaces& spaces) {
   // In a grid's picture every pixel counts, so the convolutions must not stride.
-  const int side = spaces.grid ? 0 : std::min(spaces.image->height, spaces.image->width);
-  return side >= nn::Torso::smallest_side(Cnn::nature) ? Cnn::nature : Cnn::small;
+  const int height = spaces.image->height, width = spaces.image->width;
+  const int side = nn::Torso::smallest_side(Cnn::nature);
+  if (spaces.grid || height * width < side * side) return Cnn::small;
+  return nn::Torso(*spaces.image, Cnn::padded).kind;
 }
 
 /// Where images differ from numbers: an update costs far more, and needs far more experience.
 Settings usual_for_images(const Settings& given, const Traits& traits) {
-  const bool is_large = given.cnn == Cnn::nature;
+  const bool is_large = has_large_cnn(given);
   const Device device = given.device.value_or(Device::cpu);
   // An arcade's screen is mostly background, which a CPU skips in f32 alone.
   const bool skips_most = device == Device::cpu && traits.is_arcade;
@@ -121,7 +123,7 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (given.cnn && !spaces.image)
     refuse("cnn is for images, and this world has {}", spaces.describe());
   if (spaces.image && !given.cnn) given.cnn = usual_cnn(spaces);
-  const bool is_large = given.cnn == Cnn::nature;
+  const bool is_large = has_large_cnn(given);
   if (given.explore == Explore::epsilon && !given.epsilon) {
     given.epsilon = is_large ? Schedule(1, 0.01, 50'000) : Schedule(1, 0.05, 10'000);
   }

@@ -19,7 +19,7 @@ Dqn::Dqn(const Spaces& spaces, const Settings& chosen, int lanes,
     : NetworkLearner(spaces, chosen, lanes),
       evaluated_(std::move(evaluated)),
       target_(online_.mean()),
-      n_step_(with_masks_if(evaluated_ != nullptr, spaces), lanes, *chosen.n_step, *chosen.gamma),
+      n_step_(with_masks_if(evaluated_ != nullptr, spaces), lanes, *chosen.n_step),
       replay_(with_masks_if(evaluated_ != nullptr, spaces), *chosen.buffer_size,
               stream(Stream::replay), storage(false)),
       next_action_(spaces.actions),
@@ -38,8 +38,8 @@ void Dqn::act(const Observations& observations, Lanes lanes, std::span<Action> a
 void Dqn::observe(const Transitions& transitions, Lanes lanes) {
   make_updates_due();
   for (int lane = lanes.begin; lane < lanes.end; ++lane) {
-    const float reward = count(transitions, lane);
-    n_step_.add(transitions, lane, reward, next_choices(transitions.outcomes.next, lane), replay_);
+    const rules::Return earned = count(transitions, lane);
+    n_step_.add(transitions, lane, earned, next_choices(transitions.outcomes.next, lane), replay_);
     if (backend_->is_host()) make_updates_due();
   }
 }

@@ -4,15 +4,14 @@
 
 namespace qlearn::deep {
 
-NStep::NStep(const Spaces& spaces, int lanes, int n, float gamma)
+NStep::NStep(const Spaces& spaces, int lanes, int n)
     : n_(n),
-      gamma_(gamma),
       queues_(lanes),
       starts_(spaces, lanes * n),
       steps_(static_cast<std::size_t>(lanes) * n),
       latest_(spaces, lanes) {}
 
-void NStep::add(const Transitions& transitions, int lane, float reward, Mask choices,
+void NStep::add(const Transitions& transitions, int lane, rules::Return earned, Mask choices,
                 Replay& replay) {
   const Outcomes& outcomes = transitions.outcomes;
   Queue& queue = queues_[lane];
@@ -21,10 +20,9 @@ void NStep::add(const Transitions& transitions, int lane, float reward, Mask cho
   steps_[newest] = {.action = transitions.actions[lane]};
   latest_.set(lane, outcomes.next[lane], choices);
 
-  const float discount = rules::discount(gamma_, outcomes.ends[lane]);
   for (int i = 0; i < queue.count; ++i) {
-    rules::Return& earned = steps_[slot(lane, i)].earned;
-    earned = earned.then(reward, discount);
+    rules::Return& so_far = steps_[slot(lane, i)].earned;
+    so_far = so_far.then(earned.reward, earned.discount);
   }
 
   if (outcomes.ends[lane] != End::none) {

@@ -11,11 +11,12 @@ namespace qlearn::deep {
 /// A transition never reaches past the end of its episode, or into another lane.
 class NStep {
  public:
-  NStep(const Spaces& spaces, int lanes, int n, float gamma);
+  NStep(const Spaces& spaces, int lanes, int n);
 
-  /// `reward` is the step's, as it is to be learned from.
+  /// `earned` is the step's, as it is to be learned from.
   /// `choices` are the actions that a target may value in the state that the step led to.
-  void add(const Transitions& transitions, int lane, float reward, Mask choices, Replay& replay);
+  void add(const Transitions& transitions, int lane, rules::Return earned, Mask choices,
+           Replay& replay);
   /// Hands over all that wait in a lane, as if its episode had been cut after the last step.
   void flush(int lane, Replay& replay);
 
@@ -32,7 +33,6 @@ class NStep {
   void hand_over_oldest(int lane, Replay& replay);
 
   int n_;
-  float gamma_;
   std::vector<Queue> queues_;
   Observations starts_;          ///< One for each slot.
   std::vector<nn::Step> steps_;  ///< One for each slot, with its return so far.

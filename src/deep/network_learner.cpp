@@ -31,9 +31,10 @@ nn::Trainee make_trainee(const nn::Backend& backend, const nn::Architecture& arc
   nn::Network start(architecture, Random(stream_seed(*chosen.seed, Stream::weights)));
   // Zero is the only start that is the same in all units of reward.
   if (*chosen.normalize) std::ranges::fill(start.head().values(), 0);
-  nn::Trainee::Options options{*chosen.learning_rate, static_cast<float>(*chosen.clip_norm),
-                               *chosen.dueling};
-  options.biases_filters = !(*chosen.normalize && chosen.cnn == Cnn::nature);
+  nn::Trainee::Options options{.learning_rate = *chosen.learning_rate,
+                               .clip_norm = static_cast<float>(*chosen.clip_norm),
+                               .dueling = *chosen.dueling,
+                               .biases_filters = !(*chosen.normalize && has_large_cnn(chosen))};
   if (*chosen.noisy) options.noise = Random(stream_seed(*chosen.seed, Stream::weights, 1));
   return {backend, start, options};
 }
@@ -83,8 +84,10 @@ double NetworkLearner::bytes_without_transitions(const Spaces& spaces, const Set
   // tensors. Noise has its spreads, their gradient and Adam's two.
   const double copies = 9 + (*chosen.noisy ? 4 : 0) + (*chosen.dueling ? 2 : 0);
   const nn::Architecture architecture = architecture_for(spaces, chosen);
+  const int passes = chosen.device == Device::cuda ? 4 : 1;
   const double floats = copies * nn::Network::floats(architecture) +
-                        nn::Pass::floats(architecture, *chosen.batch_size);
+                        passes * nn::Pass::floats(architecture, *chosen.batch_size) +
+                        nn::Pass::floats(architecture, *chosen.envs);
   const double waiting = *chosen.envs * chosen.n_step.value_or(0);
   const std::size_t observation =
       spaces.image ? spaces.image->bytes() : nn::RecordLayout(spaces).bytes;
@@ -115,15 +118,20 @@ void NetworkLearner::act(const Observations& observations, Lanes lanes, std::spa
   }
 }
 
-float NetworkLearner::count(const Transitions& transitions, int lane) {
+rules::Return NetworkLearner::count(const Transitions& transitions, int lane) {
   ++steps_;
-  float reward = transitions.outcomes.rewards[lane];
-  if (*settings_.clip_rewards && reward != 0) reward = std::copysign(1.0F, reward);
-  if (!*settings_.normalize) return reward;
+  const Outcomes& outcomes = transitions.outcomes;
+  const bool clips = *settings_.clip_rewards;
+  const float reward = outcomes.rewards[lane];
+  const rules::Return earned{
+      clips && reward != 0 ? std::copysign(1.0F, reward) : reward,
+      rules::discount(static_cast<float>(*settings_.gamma), outcomes.ends[lane],
+                      clips && outcomes.lost_lives[lane] != 0)};
+  if (!*settings_.normalize) return earned;
   moments_.add(transitions.from[lane].values, encoder_);
   if (spaces_.image && backdrop_.add(transitions.from[lane], encoder_)) loader_.refresh();
-  reward_size_.add(reward);
-  return reward;
+  reward_size_.add(earned.reward);
+  return earned;
 }
 
 void NetworkLearner::descend(const nn::Sample& sample, const std::function<void()>& find_targets) {

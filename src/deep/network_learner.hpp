@@ -41,8 +41,8 @@ class NetworkLearner : public Learner {
 
   Storage storage(bool is_lossless) const { return {*backend_, architecture_.torso, is_lossless}; }
 
-  /// Counts a step, and lets the scaling learn from it. Returns the reward to learn from.
-  float count(const Transitions& transitions, int lane);
+  /// Counts a step, and lets the scaling learn from it. Returns what to learn that it earned.
+  rules::Return count(const Transitions& transitions, int lane);
 
   /// Each forward pass of an update has its own memory on a GPU, where they overlap. The CPU has
   /// one for all, which stays in its cache. Pass 0 is the one that learns.

@@ -27,7 +27,7 @@ void Pqn::observe(const Transitions& transitions, Lanes lanes) {
   }
 }
 
-void Pqn::remember(const Transitions& transitions, int lane, float reward) {
+void Pqn::remember(const Transitions& transitions, int lane, rules::Return earned) {
   if (is_full()) {
     rollout_.clear();
     std::ranges::fill(latest_, none);
@@ -35,9 +35,8 @@ void Pqn::remember(const Transitions& transitions, int lane, float reward) {
   const auto& [from, actions, outcomes] = transitions;
   const auto slot = static_cast<std::uint32_t>(rollout_.size());
   const End end = outcomes.ends[lane];
-  const float discount = rules::discount(static_cast<float>(*settings_.gamma), end);
-  rollout_.add(from[lane], {actions[lane], {reward, discount}}, outcomes.next[lane],
-               outcomes.next.mask(lane), from.mask(lane));
+  rollout_.add(from[lane], {actions[lane], earned}, outcomes.next[lane], outcomes.next.mask(lane),
+               from.mask(lane));
   sequels_[slot] = none;
   if (latest_[lane] != none) sequels_[latest_[lane]] = slot;
   latest_[lane] = end == End::none ? slot : none;

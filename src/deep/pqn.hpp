@@ -27,7 +27,7 @@ class Pqn final : public NetworkLearner {
   static constexpr std::uint32_t none = UINT32_MAX;
 
   bool is_full() const { return rollout_.size() == sequels_.size(); }
-  void remember(const Transitions& transitions, int lane, float reward);
+  void remember(const Transitions& transitions, int lane, rules::Return earned);
   /// Each transition's Q(lambda) return, by the present network.
   void find_returns();
 

@@ -66,11 +66,19 @@ nn::Architecture start_of(const Spaces& spaces, std::optional<Cnn> cnn) {
   return {.widths = {torso.features()}, .torso = torso};
 }
 
+std::optional<Cnn> cnn_of(const Tensors& tensors, const Spaces& spaces) {
+  if (!spaces.image) return std::nullopt;
+  if (!tensors.contains("convolutions.1.weight")) return Cnn::small;
+  const Tensor::Shape& shape = find_tensor(tensors, weight_name(0)).shape;
+  const bool is_padded =
+      shape.size() == 2 && shape[1] == nn::Torso(*spaces.image, Cnn::padded).features();
+  return is_padded ? Cnn::padded : Cnn::nature;
+}
+
 /// Checks every dense layer's shape, so that the network is no larger than its tensors.
 nn::Architecture architecture_of(const Tensors& tensors, const Spaces& spaces) {
   const int actions = spaces.actions;
-  const Cnn cnn = tensors.contains("convolutions.1.weight") ? Cnn::nature : Cnn::small;
-  nn::Architecture architecture = start_of(spaces, cnn);
+  nn::Architecture architecture = start_of(spaces, cnn_of(tensors, spaces));
   architecture.layer_norm = read_tensor<std::uint8_t>(tensors, "layer_norm", {1})[0] != 0;
   auto& widths = architecture.widths;
   for (int i = 0; i == 0 || tensors.contains(weight_name(i)); ++i) {
@@ -136,9 +144,9 @@ Tensors QNetwork::tensors() const {
     tensors["input.background"] = Tensor::of(encoder.background, frame_shape(torso->image));
   }
   for_each_layer(layers, [&](const Filed& filed, nn::ConstMatrix layer) {
-    const auto [channels, height, width, block, depth] = filed.inputs;
-    const std::size_t outputs = layer.columns,
-                      inputs = static_cast<std::size_t>(channels) * height * width;
+    const std::size_t outputs = layer.columns;
+    const std::size_t inputs =
+        static_cast<std::size_t>(filed.inputs.channels) * filed.inputs.height * filed.inputs.width;
     std::vector<float> weights(outputs * inputs);
     std::size_t in = 0;
     filed.inputs.for_each_place([&](int row) {

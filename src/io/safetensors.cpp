@@ -1,6 +1,5 @@
 #include "io/safetensors.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>

@@ -8,14 +8,23 @@
 
 namespace qlearn::nn {
 
+int Torso::margin_for(int side) {
+  return std::max(round_up(side + 4, 8) - 4, smallest_side(Cnn::nature)) - side;
+}
+
 Torso::Torso(Image seen, Cnn cnn)
     : image(seen),
       kind(cnn),
-      frame{seen.channels / seen.stack, seen.height, seen.width, cnn == Cnn::nature ? 4 : 1},
+      frame{seen.channels / seen.stack, seen.height, seen.width, cnn == Cnn::small ? 1 : 4},
       depth(round_up(frame.depth * seen.stack, 8)) {
   if (std::min(image.height, image.width) < smallest_side(kind)) {
     refuse("cnn {} needs images of at least {}x{}, and these are {}x{}", name_of(kind),
            smallest_side(kind), smallest_side(kind), image.height, image.width);
+  }
+  if (kind == Cnn::padded) {
+    frame.below = margin_for(image.height);
+    frame.beside = margin_for(image.width);
+    if (frame.below + frame.beside == 0) kind = Cnn::nature;
   }
   const auto add = [&](int window, int stride, int filters) {
     const Convolution& last = layers.back();

@@ -28,7 +28,9 @@ struct Convolution {
 struct Torso {
   /// Refuses an image that is too small.
   Torso(Image seen, Cnn cnn);
-  static int smallest_side(Cnn cnn) { return cnn == Cnn::nature ? 36 : 3; }
+  static int smallest_side(Cnn cnn) { return cnn == Cnn::nature ? 36 : cnn == Cnn::small ? 3 : 1; }
+  /// What the Nature CNN must be given beyond a side, for its windows to end there exactly.
+  static int margin_for(int side);
 
   int features() const { return layers.back().outputs(); }
   /// Where a layer's weights lie, by the channel, row and column that they look at. Past the last

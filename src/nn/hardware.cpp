@@ -48,7 +48,8 @@ std::unique_ptr<const Backend> open_backend(Hardware hardware, const Architectur
   }
   if constexpr (has_onednn) {
     const double worthwhile = architecture.work() * batch / multiplications_a_thread;
-    hardware.threads = static_cast<int>(std::clamp<double>(worthwhile, 1, hardware.threads));
+    const int most = architecture.torso ? std::min(hardware.threads, batch) : hardware.threads;
+    hardware.threads = static_cast<int>(std::clamp<double>(worthwhile, 1, most));
     return onednn::open(hardware);
   }
   return std::make_unique<Host>();

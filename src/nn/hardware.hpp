@@ -11,8 +11,9 @@ namespace qlearn::nn {
 struct Hardware {
   Device device = Device::cpu;
   Precision precision = Precision::f32;
-  int threads = 1;          ///< At most.
-  bool skips_zeros = true;  ///< Off, a CPU runs images through oneDNN in f32 as it does in bf16.
+  int threads = 1;  ///< At most.
+  /// Off, f32 takes bf16's way through oneDNN, which can then be tested on any processor.
+  bool skips_zeros = true;
 };
 
 // Each of these refuses a device that this build or this machine lacks.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 
 #include "core/memory.hpp"
@@ -44,37 +43,5 @@ struct MatrixOf {
 
 using Matrix = MatrixOf<float>;
 using ConstMatrix = MatrixOf<const float>;
-
-/// A matrix that is read one number at a time, so that it can lie either way round.
-struct Strided {
-  static constexpr Strided of(ConstMatrix m) { return {m.data, m.stride, 1}; }
-  static constexpr Strided transposed(ConstMatrix m) { return {m.data, 1, m.stride}; }
-
-  const float* data;
-  std::ptrdiff_t row_step, column_step;
-};
-
-/// A vector, by those of its numbers that are not zero.
-struct Sparse {
-  constexpr std::ptrdiff_t index(int i) const { return places[i] - origin; }
-
-  const std::int32_t* places;
-  const float* values;
-  int count;
-  std::int32_t origin = 0;
-};
-
-/// The same for a matrix, row by row. A number's place is its distance from the matrix's start.
-struct Lists {
-  /// As one vector, which starts where the first of them does.
-  constexpr Sparse rows(int first, int count = 1) const {
-    const std::int32_t start = starts[first];
-    return {places + start, values + start, starts[first + count] - start, first * stride};
-  }
-
-  std::int32_t *starts, *places;
-  float* values;
-  std::int32_t stride;
-};
 
 }  // namespace qlearn::nn

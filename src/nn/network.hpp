@@ -7,7 +7,7 @@
 
 #include "nn/architecture.hpp"
 #include "nn/array.hpp"
-#include "nn/ops.hpp"
+#include "nn/cpu/cpu_ops.hpp"
 #include "qlearn/random.hpp"
 
 namespace qlearn::nn {

@@ -12,14 +12,6 @@
 
 namespace qlearn::nn {
 
-/// What happens to a product on its way to memory.
-enum class Finish : std::uint8_t {
-  store,
-  add,
-  relu,
-  gate,  ///< ReLU's gradient: zero wherever the value that it replaces was not positive.
-};
-
 /// One step of Adam, with the corrections for its moments' zero start already folded in.
 struct AdamStep {
   constexpr float scale() const { return gradient_scale * (clipping == nullptr ? 1 : *clipping); }
@@ -101,42 +93,5 @@ class Ops {
  protected:
   ~Ops() = default;
 };
-
-/// What only the CPU's back ends use.
-class CpuOps : public Ops {
- public:
-  /// c = a b, where `a` has c.rows rows and b.rows columns.
-  virtual void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const = 0;
-  /// It leaves zeros in the padding of `to`.
-  virtual void transpose(ConstMatrix from, Matrix to) const = 0;
-
-  /// It may write a vector past the last list's end.
-  virtual void list_nonzeros(ConstMatrix matrix, const Lists& lists) const = 0;
-  /// out += x b, where b needs no alignment, and is padded to eight columns.
-  void add_product(const Sparse& x, const ConstMatrix& b, float* out) const {
-    if (x.count > 0) add_rows(x, b, out);
-  }
-  /// Adds the biases to each row, and takes its ReLU.
-  virtual void activate(Matrix rows, const float* biases) const = 0;
-  /// out = a x, but only where `wanted` has a number. x is padded with zeros.
-  virtual void multiply_where(const Sparse& wanted, ConstMatrix a, const float* x,
-                              float* out) const = 0;
-
-  /// Lays one image's frames side by side, in `torso.depth` numbers a patch, of which it leaves the
-  /// padding alone. `out` holds floats, or their upper halves in bf16.
-  virtual void gather_image(const Torso& torso, const std::byte* frames, const FrameId* ids,
-                            Contrast contrast, Precision precision, void* out) const = 0;
-
-  /// LayerNorm and ReLU along one aligned and padded row.
-  virtual void layer_norm_row(std::span<float> row) const = 0;
-
- protected:
-  ~CpuOps() = default;
-
-  virtual void add_rows(const Sparse& x, const ConstMatrix& b, float* out) const = 0;
-};
-
-/// The kernels for the best instruction set that this CPU has.
-const CpuOps& cpu_ops();
 
 }  // namespace qlearn::nn

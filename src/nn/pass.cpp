@@ -26,7 +26,8 @@ std::size_t Pass::floats(const Architecture& architecture, int batch) {
   for (const int width : architecture.widths) count += 4 * floats_in(padded(width + 1), batch);
   for (int i = 0; i < architecture.convolutions(); ++i) {
     const Convolution& layer = architecture.torso->layers[i];
-    count += 2 * floats_in(layer.rows * layer.columns * layer.depth + layer.outputs(), batch);
+    const std::size_t image = layer.rows * layer.columns * layer.depth + layer.outputs();
+    count += 4 * image * batch;  // On a CPU, each image may have a thread with lists of its own.
   }
   return count;
 }

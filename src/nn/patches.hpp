@@ -5,11 +5,11 @@
 namespace qlearn::nn {
 
 /// How convolutions want channels x height x width numbers to lie: cut into square patches, which
-/// follow each other row by row, each with all its channels together. What is left over at the
-/// right and bottom is dropped.
+/// follow each other row by row, each with all its channels together. Zeros may be added at the
+/// bottom and right, and what is then left over there is dropped.
 struct Patches {
-  int rows() const { return height / block; }
-  int columns() const { return width / block; }
+  int rows() const { return (height + below) / block; }
+  int columns() const { return (width + beside) / block; }
   int size() const { return rows() * columns() * depth; }
 
   int place(int channel, int y, int x) const {
@@ -35,6 +35,7 @@ struct Patches {
   int channels, height = 1, width = 1;
   int block = 1;                         ///< A patch's side.
   int depth = channels * block * block;  ///< Its count of numbers, with any padding.
+  int below = 0, beside = 0;
 };
 
 }  // namespace qlearn::nn

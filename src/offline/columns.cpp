@@ -39,7 +39,10 @@ constexpr std::array<Heading, role_count> headings{{
     {"terminated", {exact_ends, "done terminal isterminal isdone nextdone"}},
     {"truncated", {"truncated truncation timeout istruncated", "done isdone"}},
     {"episode", {"episode episodeid episodeindex epsid mdpid", "ep trajectory trajectoryid"}},
-    {"time", {step_counters, "time timestamp datetime date"}},
+    {"time",
+     {step_counters,
+      "time timestamp datetime date createdat loggedat recordedat occurredat eventtime eventdate "
+      "eventtimestamp"}},
     {"probability",
      {"probability actionprobability actionprob propensity propensityscore pscore",
       "prob allactionprobabilities"}},

@@ -37,7 +37,7 @@ std::string describe(const Spaces& spaces) {
   if (spaces.size == 0) {
     return fmt::format(
         "States are {}, so they go in a table. To read numbers as amounts, use "
-        "--categorical.",
+        "--categorical none.",
         spaces.features.size() == 1 ? "labels" : "combinations of categories");
   }
   constexpr std::size_t most = 8;

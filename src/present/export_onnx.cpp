@@ -125,10 +125,11 @@ class Builder {
     for (int i = 0; i < stack; ++i) background.insert(background.end(), frame.begin(), frame.end());
     x = g_("Mul", {g_("Sub", {x, g_.constant(background, {channels, height, width})}),
                    g_.list(network.encoder.scale)});
-    for (const auto& [shape, stride, weights, biases] : network.convolutions) {
+    for (const auto& [shape, stride, below, beside, weights, biases] : network.convolutions) {
       const Value filters = g_.constant(weights, Ints(shape.begin(), shape.end()));
       x = g_("Relu",
-             {g_("Conv", {x, filters, g_.list(biases)}, {{"strides", Ints{stride, stride}}})});
+             {g_("Conv", {x, filters, g_.list(biases)},
+                 {{"strides", Ints{stride, stride}}, {"pads", Ints{0, 0, below, beside}}})});
     }
     return g_("Flatten", {g_("Transpose", {x}, {{"perm", Ints{0, 2, 3, 1}}})});
   }

@@ -36,6 +36,7 @@ FlatNetwork::FlatNetwork(const deep::QNetwork& network, const Tensors& tensors)
     const std::string name = fmt::format("convolutions.{}.", i);
     const Tensor::Shape& shape = tensors.at(name + "weight").shape;
     convolutions.push_back({shape, torso->layers[i].stride * torso->window(i).block,
+                            i == 0 ? torso->frame.below : 0, i == 0 ? torso->frame.beside : 0,
                             read_tensor<float>(tensors, name + "weight", shape),
                             read_tensor<float>(tensors, name + "bias", {shape[0]})});
   }

@@ -37,6 +37,7 @@ struct FlatNetwork {
   struct Convolution {
     Tensor::Shape shape;  ///< Filters, channels, rows, columns.
     int stride;
+    int below, beside;  ///< Zeros that are added to its input.
     std::vector<float> weights, biases;
   };
 

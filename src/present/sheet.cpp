@@ -1,6 +1,5 @@
 #include "present/sheet.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 

@@ -12,6 +12,11 @@ constexpr float discount(float gamma, End end) {
   return end == End::terminated ? 0 : gamma;
 }
 
+/// The same in a game whose lost lives count as ends.
+constexpr float discount(float gamma, End end, bool lost_life) {
+  return lost_life ? 0 : discount(gamma, end);
+}
+
 /// The one-step target. An end may have no allowed action, and so no value, which must not leak in.
 constexpr float td_target(float reward, float discount, float next_value) {
   return reward + (discount == 0 ? 0 : discount * next_value);

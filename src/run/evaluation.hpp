@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 
 #include "qlearn/policy.hpp"
 #include "qlearn/results.hpp"

@@ -1,6 +1,5 @@
 #include "run/exact.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include "core/text.hpp"

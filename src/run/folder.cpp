@@ -132,6 +132,7 @@ Run read_run(const fs::path& folder) {
     }
     if (fs::exists(folder / sweep_plan_name))
       refuse("{} holds many runs. Name one of the folders in it", folder.string());
+    if (fs::is_regular_file(folder)) refuse("{} is a file. Name the run's folder", folder.string());
     refuse("{} is not a run folder: it has no {}", folder.string(), policy_name);
   }
   // The policy comes first, because it is the file that tells a newer format by its version.

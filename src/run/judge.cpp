@@ -1,5 +1,6 @@
 #include "run/judge.hpp"
 
+#include "core/fields.hpp"
 #include "core/streams.hpp"
 #include "run/evaluation.hpp"
 #include "run/policy_file.hpp"
@@ -17,7 +18,7 @@ Judge::Judge(const WorldSpec& world, const Settings& settings, std::optional<dou
       seed_(*settings.seed),
       every_(*settings.eval_every),
       bar_(bar),
-      is_brief_(settings.cnn == Cnn::nature) {}
+      is_brief_(has_large_cnn(settings)) {}
 
 double Judge::judge(std::shared_ptr<const StoredPolicy> policy, std::int64_t steps) {
   // A game on a large screen lasts thousands of steps.

@@ -74,8 +74,7 @@ bool Training::keep(Archive& archive) {
   archive("totals", totals_);
   archive.part("witness", witness_);
   archive.part("learner", *learner_);
-  const bool has_episodes = !archive.restoring() || archive.entries().contains("episodes.clock");
-  if (has_episodes && episodes_.keep(archive)) return true;
+  if (archive.has("episodes.clock") && episodes_.keep(archive)) return true;
   if (archive.restoring()) restart();
   return false;
 }

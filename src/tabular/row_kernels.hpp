@@ -26,15 +26,7 @@ struct RowKernels {
     return actions <= most_actions ? lanes - lanes % lane_multiple : 0;
   }
 
-  /// The draw that `epsilon_greedy` makes for a lane: a hash, since that needs no state to share.
-  static rules::Draw draw_for(std::uint32_t seed, int lane) {
-    std::uint32_t bits = seed + lane;
-    bits = (bits ^ bits >> 16U) * mixers[0];
-    bits = (bits ^ bits >> 15U) * mixers[1];
-    bits ^= bits >> 16U;
-    return {static_cast<float>(bits >> 12U) * 0x1p-20F,
-            static_cast<float>(bits & 0xFFFU) * 0x1p-12F};
-  }
+  /// A lane's draw is a hash of the seed plus its number, since that needs no state to share.
   static constexpr std::uint32_t mixers[] = {0x7feb352dU, 0x846ca68bU};
 
   /// The best version for this processor and count of actions.

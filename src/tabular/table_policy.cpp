@@ -1,6 +1,5 @@
 #include "tabular/table_policy.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

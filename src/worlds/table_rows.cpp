@@ -96,8 +96,10 @@ void TableRows::assume_order(std::span<const Column> needed) {
   for (std::size_t i = 0; i < places_.size(); ++i) fits &= !places_[i] || places_[i] == usual[i];
   if (!fits) {
     const auto missing = std::ranges::find_if(needed, [&](Column c) { return !places_[index(c)]; });
-    refuse("{}: none of these {} columns is named {}. Begin the table with the header {}", where(),
-           width_, headings[index(*missing)].name, fmt::join(names, ","));
+    refuse(
+        "{}: none of these {} columns is named {}. Begin the table with the header {}. A log of "
+        "past decisions is for fit",
+        where(), width_, headings[index(*missing)].name, fmt::join(names, ","));
   }
   places_ = usual;
   if (holds_data_ || !places_[index(Column::reward)]) return;

@@ -117,5 +117,10 @@ TEST(Sweeps, RefuseABadPlanBeforeMakingAFolder) {
   EXPECT_FALSE(std::filesystem::exists(scratch / "sweep"));
 }
 
+TEST(Seeds, CannotShareATrace) {
+  EXPECT_THAT([] { train_seeds("grid", {.out = "unmade", .trace = 3, .seeds = 2}); },
+              is_refused_with("one seed"));
+}
+
 }  // namespace
 }  // namespace qlearn

@@ -77,6 +77,7 @@ void check_pass(nn::Hardware hardware, const Spaces& spaces, const Settings& sha
 
   const bool is_rough = hardware.precision == Precision::bf16;
   PlainNetwork plain(start.tensors());
+  plain.is_padded = shape.cnn == Cnn::padded;
   for (int i = 0; i < batch; ++i) {
     const auto q = plain.q_values(spaces, seen[i]);
     for (Action a = 0; a < spaces.actions; ++a) {
@@ -106,6 +107,11 @@ void check_pass(nn::Hardware hardware, const Spaces& spaces, const Settings& sha
 TEST_P(Hardware, TheNatureCnnMatchesItsDefinition) {
   check_pass(GetParam(), Spaces::pixels({2, 37, 46, 2}, 3),
              {.hidden = {{20}}, .cnn = Cnn::nature, .layer_norm = true}, 2);
+}
+
+TEST_P(Hardware, ThePaddedCnnMatchesItsDefinition) {
+  check_pass(GetParam(), Spaces::pixels({2, 9, 43, 2}, 3),
+             {.hidden = {{20}}, .cnn = Cnn::padded, .layer_norm = true}, 2);
 }
 
 TEST_P(Hardware, TheSmallCnnMatchesItsDefinition) {

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include "deep/backdrop.hpp"
+#include "deep/deep.hpp"
 #include "deep/plain_network.hpp"
 #include "deep/replay.hpp"
 #include "support/helpers.hpp"
@@ -123,6 +124,27 @@ TEST(Images, AreRefusedWhereTheyCannotServe) {
   EXPECT_THAT([] { Agent(Spaces::pixels({3, 9, 9, 2}, 2)); }, is_refused_with("2 frames"));
   EXPECT_THAT([] { Agent(Spaces::pixels({1, 3, 3}, 2)).act(Pixels(8)); },
               is_refused_with("8 bytes"));
+}
+
+TEST(ClipRewards, NoValueLooksPastALostLife) {
+  const Spaces spaces = Spaces::finite(1, 1);
+  for (const bool clips : {true, false}) {
+    const Settings given{.algo = Algo::dqn,
+                         .gamma = 0.5,
+                         .hidden = {{8}},
+                         .learning_rate = 0.01,
+                         .target_every = 20,
+                         .clip_rewards = clips};
+    const auto learner = make_learner(spaces, choose_settings(given, spaces, {}), 1);
+    const Observations from(spaces, 1);
+    Outcomes outcomes(spaces, 1);
+    outcomes.rewards[0] = outcomes.lost_lives[0] = 1;
+    const std::vector<Action> actions(1);
+    for (int step = 0; step < 3000; ++step) learner->observe({from, actions, outcomes}, {0, 1});
+    float q = 0;
+    learner->q_values(from[0], {&q, 1});
+    EXPECT_NEAR(q, clips ? 1 : 2, 0.02);
+  }
 }
 
 TEST(ClipRewards, LearnsSignsAndReportsTrueScores) {

@@ -40,6 +40,7 @@ struct PlainNetwork {
   }
 
   Tensors tensors;
+  bool is_padded = false;
   std::map<std::string, Numbers> numbers;
 
  private:
@@ -67,8 +68,23 @@ struct PlainNetwork {
       const auto behind = static_cast<int>(background[x.size() % background.size()]);
       x.push_back((pixel - behind) * numbers.at("input.scale")[0]);
     }
+    if (is_padded) pad(image, x);
     for (int i = 0; numbers.contains(name("convolutions", i, "bias")); ++i) convolve(i, image, x);
     return x;
+  }
+
+  static void pad(Image& image, Numbers& x) {
+    Image larger = image;
+    for (int* side : {&larger.height, &larger.width}) {
+      while (*side < 36 || *side % 8 != 4) ++*side;
+    }
+    Numbers y(larger.bytes());
+    for (int row = 0; row < image.channels * image.height; ++row) {
+      std::copy_n(&x[row * image.width], image.width,
+                  &y[(row / image.height * larger.height + row % image.height) * larger.width]);
+    }
+    image = larger;
+    x = y;
   }
 
   void convolve(int layer, Image& image, Numbers& x) const {

@@ -81,14 +81,14 @@ struct Stream {
       : from(numbered, lanes),
         outcomes(numbered, lanes),
         actions(lanes),
-        window(numbered, lanes, n, 0.5F) {}
+        window(numbered, lanes, n) {}
 
   void step(int lane, State state, float reward, State next, End end = End::none) {
     from.set(lane, state);
     outcomes.next.set(lane, next);
     outcomes.rewards[lane] = reward;
     outcomes.ends[lane] = end;
-    window.add({from, actions, outcomes}, lane, reward, {}, replay);
+    window.add({from, actions, outcomes}, lane, {reward, rules::discount(0.5F, end)}, {}, replay);
   }
 
   Observations from;

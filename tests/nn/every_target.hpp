@@ -7,7 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "core/simd_targets.hpp"
-#include "nn/ops.hpp"
+#include "nn/cpu/cpu_ops.hpp"
 #include "qlearn/random.hpp"
 
 // After the choice of targets.

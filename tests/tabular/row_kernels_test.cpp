@@ -11,6 +11,14 @@
 namespace qlearn::tabular {
 namespace {
 
+rules::Draw draw_for(std::uint32_t seed, int lane) {
+  std::uint32_t bits = seed + lane;
+  bits = (bits ^ bits >> 16U) * RowKernels::mixers[0];
+  bits = (bits ^ bits >> 15U) * RowKernels::mixers[1];
+  bits ^= bits >> 16U;
+  return {static_cast<float>(bits >> 12U) * 0x1p-20F, static_cast<float>(bits & 0xFFFU) * 0x1p-12F};
+}
+
 void compare_with_the_rules(int actions, bool masked) {
   constexpr int lanes = 48;
   constexpr int states = 20;
@@ -37,7 +45,7 @@ void compare_with_the_rules(int actions, bool masked) {
     const rules::Row row(&q[rows[lane] * stride], actions);
     const Mask mask = masked ? Mask(&allowed[lane]) : Mask();
     ASSERT_EQ(values[lane], rules::best_value(row, mask));
-    ASSERT_EQ(chosen[lane], rules::epsilon_greedy(row, mask, 0.3F, RowKernels::draw_for(7, lane)));
+    ASSERT_EQ(chosen[lane], rules::epsilon_greedy(row, mask, 0.3F, draw_for(7, lane)));
   }
 }
 

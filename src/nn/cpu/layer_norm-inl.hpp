@@ -6,11 +6,10 @@
 #define QLEARN_NN_CPU_LAYER_NORM_INL_HPP
 #endif
 
-#include <cmath>
 #include <span>
 
+#include "nn/cpu/cpu_ops.hpp"
 #include "nn/cpu/vectors-inl.hpp"
-#include "nn/ops.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace qlearn::nn::HWY_NAMESPACE {

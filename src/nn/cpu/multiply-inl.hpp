@@ -8,8 +8,8 @@
 
 #include <bit>
 
+#include "nn/cpu/cpu_ops.hpp"
 #include "nn/cpu/vectors-inl.hpp"
-#include "nn/ops.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace qlearn::nn::HWY_NAMESPACE {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "nn/ops.hpp"
+#include "nn/cpu/cpu_ops.hpp"
 
 namespace qlearn::nn {
 

@@ -1,9 +1,8 @@
-#include "nn/ops.hpp"
-
 #include <algorithm>
 #include <cstring>
 
 #include "core/simd_targets.hpp"
+#include "nn/cpu/cpu_ops.hpp"
 #include "nn/one_hot.hpp"
 #include "nn/one_item.hpp"
 

@@ -9,8 +9,8 @@
 #include <array>
 #include <cstdint>
 
+#include "nn/cpu/cpu_ops.hpp"
 #include "nn/cpu/vectors-inl.hpp"
-#include "nn/ops.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace qlearn::nn::HWY_NAMESPACE {
