@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(qlearn VERSION 0.1.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep networks" LANGUAGES C CXX)
+project(qlearn VERSION 0.2.0 DESCRIPTION "Q-learning, from a 2x3 grid to deep networks" LANGUAGES C CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "qlearn needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX")

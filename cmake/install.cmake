@@ -6,7 +6,7 @@ install(TARGETS qlearn EXPORT qlearn-targets INCLUDES DESTINATION ${CMAKE_INSTAL
 install(DIRECTORY include/qlearn TYPE INCLUDE)
 install(EXPORT qlearn-targets NAMESPACE qlearn:: DESTINATION ${package_folder})
 
-write_basic_package_version_file(qlearn-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(qlearn-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/qlearn-config.cmake.in qlearn-config.cmake @ONLY)
 install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/qlearn-config.cmake
               ${PROJECT_BINARY_DIR}/qlearn-config-version.cmake

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import time
 from typing import NamedTuple
 
@@ -24,19 +23,24 @@ args = parser.parse_args()
 if args.train_every < 1 or args.target_every % args.train_every or args.steps < args.target_every:
     parser.error("--train-every must divide --target-every, which must not exceed --steps")
 limit_cores(args.threads)
-os.environ["JAX_PLATFORMS"] = "cpu"
-os.environ["XLA_FLAGS"] = (
-    f"--xla_cpu_multi_thread_eigen={str(args.threads > 1).lower()} "
-    f"--xla_cpu_prefer_vector_width=512 {os.environ.get('XLA_FLAGS', '')}"
-)
 
 import jax
 import jax.numpy as jnp
 import optax
 from jax import Array, lax, random
+from jax_parts import (
+    GAMMA,
+    TIME_LIMIT,
+    Params,
+    cartpole,
+    greedy,
+    greedy_mean_return,
+    init_params,
+    pick,
+    q_values,
+)
 
-Params = list[dict[str, Array]]
-GAMMA, PREFILL, TIME_LIMIT, FINAL_EPSILON, EXPLORE_FRACTION = 0.99, 1000, 500, 0.05, 0.1
+PREFILL, FINAL_EPSILON, EXPLORE_FRACTION = 1000, 0.05, 0.1
 PERIODS = args.steps // args.target_every
 ADAM = optax.adam(args.lr)
 
@@ -53,42 +57,6 @@ class Learner(NamedTuple):
     adam: optax.OptState
 
 
-def init_params(key: Array) -> Params:
-    sizes = [4, *map(int, args.hidden.split(",")), 2]
-    params = []
-    for k, rows, cols in zip(random.split(key, len(sizes) - 1), sizes, sizes[1:], strict=False):
-        weights = random.uniform(k, (rows, cols), minval=-1) * rows**-0.5
-        params.append({"w": weights, "b": jnp.zeros(cols)})
-    if args.layer_norm:
-        for layer in params[:-1]:
-            layer.update(gain=jnp.ones_like(layer["b"]), shift=jnp.zeros_like(layer["b"]))
-    return params
-
-
-def q_values(params: Params, x: Array) -> Array:
-    for layer in params[:-1]:
-        x = x @ layer["w"] + layer["b"]
-        if args.layer_norm:
-            x = jax.nn.standardize(x) * layer["gain"] + layer["shift"]
-        x = jax.nn.relu(x)
-    return x @ params[-1]["w"] + params[-1]["b"]
-
-
-def greedy(params: Params, obs: Array) -> Array:
-    q = q_values(params, obs)
-    return q[..., 1] > q[..., 0]
-
-
-def cartpole(obs: Array, push_right: Array) -> tuple[Array, Array]:
-    """One Euler step; returns the next observation and whether the episode goes on."""
-    _, speed, angle, spin = obs
-    sin, cos = jnp.sin(angle), jnp.cos(angle)
-    push = (jnp.where(push_right, 10.0, -10.0) + 0.05 * spin**2 * sin) / 1.1
-    spin_rate = (9.8 * sin - cos * push) / (0.5 * (4 / 3 - 0.1 * cos**2 / 1.1))
-    after = obs + 0.02 * jnp.stack([speed, push - 0.05 * spin_rate * cos / 1.1, spin, spin_rate])
-    return after, (jnp.abs(after[0]) <= 2.4) & (jnp.abs(after[2]) <= jnp.pi / 15)
-
-
 def act(actor: Actor, params: Params, noise: Array) -> Actor:
     """Take and store one step. `noise` is 6 uniform numbers: explore, action, restart (4)."""
     progress = (actor.step - PREFILL) / (EXPLORE_FRACTION * args.steps)
@@ -103,9 +71,6 @@ def act(actor: Actor, params: Params, noise: Array) -> Actor:
 
 
 def learn(learner: Learner, target: Params, rows: Array) -> Learner:
-    def pick(q: Array, right: Array) -> Array:
-        return jnp.where(right, q[:, 1], q[:, 0])
-
     def loss(params: Params) -> Array:
         return jnp.mean((pick(q_values(params, rows[:, :4]), rows[:, 8] > 0) - wanted) ** 2)
 
@@ -140,18 +105,10 @@ def train(state: tuple[Actor, Learner], key: Array) -> tuple[Actor, Learner]:
     return lax.scan(period, state, random.split(key, PERIODS))[0]
 
 
-def greedy_return(params: Params, start: Array) -> Array:
-    def step(state: tuple[Array, Array], _: None) -> tuple[tuple[Array, Array], Array]:
-        after, alive = cartpole(state[0], greedy(params, state[0]))
-        return (after, state[1] & alive), state[1]
-
-    return lax.scan(step, (start, jnp.array(True)), length=TIME_LIMIT)[1].sum()
-
-
 def main() -> None:
     start = time.perf_counter()
     keys = random.split(random.key(args.seed), 5)
-    params = init_params(keys[0])
+    params = init_params(keys[0], args.hidden, args.layer_norm)
     obs = random.uniform(keys[1], (4,), minval=-0.05, maxval=0.05)
     actor = Actor(obs, jnp.int32(0), jnp.int32(0), jnp.zeros((args.buffer, 10)))
     actor = collect(actor, params, random.uniform(keys[2], (PREFILL, 6)))
@@ -160,15 +117,13 @@ def main() -> None:
     compiled = time.perf_counter()
     _, learner = jax.block_until_ready(program(state, key))
     seconds = time.perf_counter() - compiled
-    starts = random.uniform(keys[4], (20, 4), minval=-0.05, maxval=0.05)
-    returns = jax.vmap(greedy_return, (None, 0))(learner.params, starts)
     copies = [line for line in program.as_text().splitlines() if " copy(" in line]
     result = {
         "steps": PERIODS * args.target_every,
         "steps_per_second": PERIODS * args.target_every / seconds,
         "seconds": seconds,
         "compile_seconds": compiled - start,
-        "greedy_mean_return": float(returns.mean()),
+        "greedy_mean_return": greedy_mean_return(learner.params, keys[4]),
         "replay_copies_in_program": sum(f"f32[{args.buffer},10]" in line for line in copies),
     }
     print(json.dumps(vars(args) | result))

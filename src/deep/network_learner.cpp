@@ -74,9 +74,10 @@ NetworkLearner::NetworkLearner(const Spaces& spaces, const Settings& chosen, int
   const int passes = backend_->is_host() ? 1 : 3 + (chosen.munchausen == true ? 1 : 0);
   for (int i = 0; i < passes; ++i)
     passes_.emplace_back(*backend_, architecture_, *chosen.batch_size, i == 0);
-  if (backend_->is_host() && !spaces.image) return;
-  one_.emplace(*backend_, spaces, architecture_, 1);
-  if (lanes > 1) all_.emplace(*backend_, spaces, architecture_, lanes);
+  // A CPU is quicker without a batch for a few vectors.
+  const int fewest = backend_->is_host() && !spaces.image ? 8 : 1;
+  if (fewest == 1) one_.emplace(*backend_, spaces, architecture_, 1);
+  if (lanes > 1 && lanes >= fewest) all_.emplace(*backend_, spaces, architecture_, lanes);
 }
 
 double NetworkLearner::bytes_without_transitions(const Spaces& spaces, const Settings& chosen) {

@@ -83,7 +83,7 @@ class NetworkLearner : public Learner {
   std::vector<nn::Pass> passes_;
   nn::Network gradient_;
   AlignedVector<float> scratch_;
-  /// For one lane and for all, unless a small network on the CPU does without.
+  /// For one lane and for all, where a batch is worth making.
   std::optional<Appraiser> one_, all_;
 };
 

@@ -27,10 +27,11 @@ class ModelWorld final : public World {
     const Sampler::Step* steps = sampler_->steps.data();
     const std::uint64_t width = sampler_->width;
     if (width == 1) {
-      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t) { return steps[pair]; });
+      advance<4>(actions, outcomes,
+                 [=](std::size_t pair, std::uint64_t) -> auto& { return steps[pair]; });
     } else if (width > 1) {
       // A pick takes the top few bits, and leaves the rest as good as new for the next lane.
-      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t& bits) {
+      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t& bits) -> auto& {
         const std::uint64_t scaled = (bits >> 4U) * width;  // A width is below 16.
         bits = scaled << 4U;
         return steps[pair * width + (scaled >> 60U)];
@@ -38,7 +39,7 @@ class ModelWorld final : public World {
     } else {
       const std::uint32_t* first = sampler_->first.data();
       const auto* columns = sampler_->columns.data();
-      advance<1>(actions, outcomes, [=](std::size_t pair, std::uint64_t bits) {
+      advance<1>(actions, outcomes, [=](std::size_t pair, std::uint64_t bits) -> auto& {
         return draw(columns + first[pair], first[pair + 1] - first[pair], bits);
       });
     }
@@ -65,10 +66,11 @@ class ModelWorld final : public World {
     Random random = random_;
     const auto move = [&](std::size_t lane, std::uint64_t& bits) {
       const std::uint32_t state = states[lane];
-      const Sampler::Step step = pick(pattern_of[state] * stride + actions[lane], bits);
-      next[lane] = states[lane] = state + (step.move_and_end >> 1);
+      const Sampler::Step& step = pick(pattern_of[state] * stride + actions[lane], bits);
+      const std::int32_t move_and_end = step.move_and_end;
+      next[lane] = states[lane] = state + (move_and_end >> 1);
       rewards[lane] = step.reward;
-      ends[lane] = static_cast<End>(step.move_and_end & 1);
+      ends[lane] = static_cast<End>(move_and_end & 1);
     };
     std::size_t lane = 0;
     for (; lane + lanes_per_draw <= actions.size(); lane += lanes_per_draw) {

@@ -18,7 +18,7 @@ struct AliasColumn {
 
 /// The high half of `bits` picks the column, and the low half the value.
 template <class Value>
-Value draw(const AliasColumn<Value>* columns, std::uint64_t count, std::uint64_t bits) {
+const Value& draw(const AliasColumn<Value>* columns, std::uint64_t count, std::uint64_t bits) {
   const AliasColumn<Value>& column = columns[((bits >> 32U) * count) >> 32U];
   return column.values[static_cast<std::uint32_t>(bits) >= column.threshold ? 1 : 0];
 }
