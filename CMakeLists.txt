@@ -43,7 +43,7 @@ include(cmake/report_page.cmake)
 # Code that handles files and text gains nothing from optimising, which would double the build's time.
 set(cold ${sources})
 list(FILTER cold INCLUDE REGEX "/src/(api|present|run|io)/[a-z_]+.cpp$")
-list(FILTER cold EXCLUDE REGEX "/(agent|atlas|checked_world|csv|environment|episodes|evaluation|exact|fingerprint|history|text|training|witness).cpp$")
+list(FILTER cold EXCLUDE REGEX "/(agent|atlas|cases|checked_world|csv|environment|episodes|evaluation|exact|export_csv|fingerprint|history|predict|sheet|states|text|training|witness).cpp$")
 optimise_less(qlearn -Og ${cold} src/core/field_list.cpp src/core/fields.cpp)
 
 # What the program, the tests and the benchmarks link: the library with its inner headers.

@@ -35,7 +35,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   Vector sums[Rows][Vectors];
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
   }
 
@@ -45,12 +45,12 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   int left = product.b.rows;
   do {
     Vector across[Vectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) across[v] = hn::Load(d, b + v * lanes);
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) {
       const Vector weight = hn::Set(d, a[r * row_step]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(weight, across[v], sums[r][v]);
     }
     a += column_step;
@@ -62,7 +62,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   float* c = product.c[row] + column;
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r, c += stride) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
       float* out = c + v * lanes;
       Vector sum = sums[r][v];
@@ -93,6 +93,15 @@ HWY_INLINE void multiply_strips(const Product& product, int column = 0) {
     multiply_strip<tallest_tile(Vectors), Vectors>(product, 0, column);
   }
   if constexpr (Vectors > 1) multiply_strips<Vectors - 1>(product, column);
+}
+
+/// A single row needs wider tiles, or each sum would wait for its own last addition.
+template <int Vectors = 8>
+HWY_INLINE void multiply_row(const Product& product, int column = 0) {
+  for (; column + (Vectors - 1) * lanes < product.c.columns; column += Vectors * lanes) {
+    multiply_strip<1, Vectors>(product, 0, column);
+  }
+  if constexpr (Vectors > 1) multiply_row<Vectors / 2>(product, column);
 }
 
 }  // namespace qlearn::nn::HWY_NAMESPACE

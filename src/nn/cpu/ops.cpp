@@ -72,7 +72,8 @@ class Kernels final : public CpuOps {
   }
 
   void multiply(Strided a, ConstMatrix b, Matrix c, Finish finish) const override {
-    multiply_strips({a, b, c, finish});
+    const Product product{a, b, c, finish};
+    c.rows == 1 ? multiply_row(product) : multiply_strips(product);
   }
 
   void transpose(ConstMatrix from, Matrix to) const override {
