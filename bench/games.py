@@ -42,6 +42,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as out:
         result = qlearn.train(world, seed=given.seed, out=out, callback=watch, **settings).result
+    assert result is not None
     print(f"{result.eval} after {result.steps:,} steps, {result.steps_per_second:.0f} a second")
     print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
 
