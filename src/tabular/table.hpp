@@ -48,9 +48,10 @@ class Table {
     return next == FirstOutcome::terminated ? 0 : rules::best_value(row(next), allowed(next));
   }
 
+  bool fits_cache() const { return q.size() < cached_cells; }
   /// In a table too large for the cache, starts to load what the next steps will count.
   void prefetch_visits(std::span<const State> next_rows) const {
-    if (visits.size() < cached_cells) return;
+    if (fits_cache()) return;
     for (const State next : next_rows) __builtin_prefetch(&visits[cell(next, 0)]);
   }
 

@@ -5,6 +5,7 @@
 #include "core/streams.hpp"
 #include "tabular/convergence.hpp"
 #include "tabular/earned_ways.hpp"
+#include "tabular/lookahead.hpp"
 #include "tabular/method.hpp"
 #include "tabular/row_index.hpp"
 #include "tabular/table_policy.hpp"
@@ -85,6 +86,7 @@ class TableLearner final : public Learner {
           explore_ == Explore::ucb ? upper_bounds(row) : bench_.table.row(row), at.mask(lane),
           tally_.steps, rules::Draw::from(random_.bits()));
     }
+    lookahead_.prefetch(bench_.table, at.rows, actions.data(), lanes);
   }
 
   void observe(const Transitions& transitions, Lanes lanes) override {
@@ -94,6 +96,7 @@ class TableLearner final : public Learner {
         actions.data(), outcomes.rewards.data(),         outcomes.ends.data(),
         tally_.steps};
     sample_td_error(round);
+    if (!bench_.table.fits_cache()) lookahead_.see(round);
     method_->update(bench_, round);
     tally_.steps += lanes.end - lanes.begin;
     if (!bench_.step_size.is_constant()) {
@@ -257,6 +260,7 @@ class TableLearner final : public Learner {
 
   std::vector<State> from_rows_, next_rows_;
   std::vector<float> upper_bounds_;
+  Lookahead lookahead_{spaces_.actions};
 };
 
 }  // namespace

@@ -20,30 +20,13 @@ class ModelWorld final : public World {
     const auto& starts = sampler_->starts;
     const std::uint32_t state = draw(starts.data(), starts.size(), random_.bits());
     observations.states[lane] = states_[lane] = state;
-    write_mask(lane, observations);
+    std::visit([&](const auto& patterns) { write_mask(patterns.data(), lane, observations); },
+               sampler_->patterns);
   }
 
   void step(std::span<const Action> actions, Outcomes& outcomes) override {
-    const Sampler::Step* steps = sampler_->steps.data();
-    const std::uint64_t width = sampler_->width;
-    if (width == 1) {
-      advance<4>(actions, outcomes,
-                 [=](std::size_t pair, std::uint64_t) -> auto& { return steps[pair]; });
-    } else if (width > 1) {
-      // A pick takes the top few bits, and leaves the rest as good as new for the next lane.
-      advance<4>(actions, outcomes, [=](std::size_t pair, std::uint64_t& bits) -> auto& {
-        const std::uint64_t scaled = (bits >> 4U) * width;  // A width is below 16.
-        bits = scaled << 4U;
-        return steps[pair * width + (scaled >> 60U)];
-      });
-    } else {
-      const std::uint32_t* first = sampler_->first.data();
-      const auto* columns = sampler_->columns.data();
-      advance<1>(actions, outcomes, [=](std::size_t pair, std::uint64_t bits) -> auto& {
-        return draw(columns + first[pair], first[pair + 1] - first[pair], bits);
-      });
-    }
-    write_masks(outcomes.next);
+    std::visit([&](const auto& patterns) { step_by(patterns.data(), actions, outcomes); },
+               sampler_->patterns);
   }
 
   bool keep(Archive& archive) override {
@@ -53,12 +36,36 @@ class ModelWorld final : public World {
   }
 
  private:
+  void step_by(const auto* pattern_of, std::span<const Action> actions, Outcomes& outcomes) {
+    const Sampler::Step* steps = sampler_->steps.data();
+    const std::uint64_t width = sampler_->width;
+    if (width == 1) {
+      advance<4>(pattern_of, actions, outcomes,
+                 [=](std::size_t pair, std::uint64_t) -> auto& { return steps[pair]; });
+    } else if (width > 1) {
+      // A pick takes the top few bits, and leaves the rest as good as new for the next lane.
+      advance<4>(pattern_of, actions, outcomes,
+                 [=](std::size_t pair, std::uint64_t& bits) -> auto& {
+                   const std::uint64_t scaled = (bits >> 4U) * width;  // A width is below 16.
+                   bits = scaled << 4U;
+                   return steps[pair * width + (scaled >> 60U)];
+                 });
+    } else {
+      const std::uint32_t* first = sampler_->first.data();
+      const auto* columns = sampler_->columns.data();
+      advance<1>(pattern_of, actions, outcomes, [=](std::size_t pair, std::uint64_t bits) -> auto& {
+        return draw(columns + first[pair], first[pair + 1] - first[pair], bits);
+      });
+    }
+    write_masks(pattern_of, outcomes.next);
+  }
+
   /// Everything is copied to locals first, or each store would force the compiler to load it again.
   template <std::size_t lanes_per_draw, class Pick>
-  void advance(std::span<const Action> actions, Outcomes& outcomes, Pick pick) {
+  void advance(const auto* pattern_of, std::span<const Action> actions, Outcomes& outcomes,
+               Pick pick) {
     static_assert(End::none == End{0} && End::terminated == End{1});
     const std::uint32_t stride = actions_;
-    const std::uint32_t* pattern_of = sampler_->pattern_of.data();
     std::uint32_t* states = states_.data();
     State* next = outcomes.next.states.data();
     float* rewards = outcomes.rewards.data();
@@ -81,9 +88,9 @@ class ModelWorld final : public World {
     random_ = random;
   }
 
-  void write_mask(std::size_t lane, Observations& observations) const {
+  void write_mask(const auto* pattern_of, std::size_t lane, Observations& observations) const {
     const std::size_t words = observations.mask_words;
-    const Mask::Word* from = &sampler_->allowed[sampler_->pattern_of[states_[lane]] * words];
+    const Mask::Word* from = &sampler_->allowed[pattern_of[states_[lane]] * words];
     if (words == 1) {
       observations.allowed[lane] = *from;
     } else {
@@ -91,14 +98,14 @@ class ModelWorld final : public World {
     }
   }
 
-  void write_masks(Observations& observations) const {
+  void write_masks(const auto* pattern_of, Observations& observations) const {
     if (observations.mask_words == 1) {
       const Mask::Word* allowed = sampler_->allowed.data();
-      const std::uint32_t* pattern_of = sampler_->pattern_of.data();
       std::ranges::transform(states_, observations.allowed.data(),
                              [=](std::uint32_t state) { return allowed[pattern_of[state]]; });
     } else if (observations.mask_words > 1) {
-      for (std::size_t lane = 0; lane < states_.size(); ++lane) write_mask(lane, observations);
+      for (std::size_t lane = 0; lane < states_.size(); ++lane)
+        write_mask(pattern_of, lane, observations);
     }
   }
 

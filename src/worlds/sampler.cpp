@@ -101,7 +101,8 @@ class AliasMaker {
 
 }  // namespace
 
-Sampler::Sampler(const Model& model) : pattern_of(model.states()) {
+Sampler::Sampler(const Model& model) {
+  AlignedVector<std::uint32_t> pattern_of(model.states());
   const std::vector<std::uint32_t> examples = find_patterns(model, pattern_of);
   const int words = Mask::words_for(model.actions());
   const std::size_t pairs = examples.size() * model.actions();
@@ -137,6 +138,11 @@ Sampler::Sampler(const Model& model) : pattern_of(model.states()) {
         steps.insert(steps.end(), std::lrint(outcome.probability * width), pack(outcome));
       }
     }
+  }
+  if (examples.size() <= 256) {
+    patterns.emplace<0>(pattern_of.begin(), pattern_of.end());
+  } else {
+    patterns = std::move(pattern_of);
   }
 }
 

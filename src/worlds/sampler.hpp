@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 #include "core/memory.hpp"
 #include "qlearn/mask.hpp"
@@ -35,7 +36,8 @@ struct Sampler {
 
   explicit Sampler(const Model& model);
 
-  AlignedVector<std::uint32_t> pattern_of;  ///< Each state's.
+  /// Each state's, as bytes where they fit.
+  std::variant<AlignedVector<std::uint8_t>, AlignedVector<std::uint32_t>> patterns;
 
   /// Where every pair of pattern and action is a few equally likely steps, how many; otherwise 0.
   std::uint32_t width = 0;
