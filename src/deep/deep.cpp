@@ -19,15 +19,20 @@ bool explores_little(const Settings& settings) {
   return !explorer.is_boltzmann() && explorer.epsilon.to <= 0.1;
 }
 
-Settings usual_for_dqn(const Settings& given, const Spaces& spaces) {
+Settings usual_for_dqn(const Settings& given, const Spaces& spaces, const Traits& traits) {
   // The narrow network is three times as fast, and is enough for a few numbers.
   const int width = Encoder(spaces).inputs <= 4 ? 64 : 128;
+  // Where their steps cost next to nothing too, updates are all the time, and half a batch will do.
+  const bool is_light = width == 64 && spaces.size > 0 && !traits.costly && given.train_every != 0;
   const std::int64_t n_step = given.n_step.value_or(explores_little(with_defaults(given)) ? 3 : 1);
   // Returns over several steps also value an old policy's choices, so they must not grow stale.
   const bool goes_stale = n_step > 1 && given.train_every != 0 && !spaces.image;
   return {.envs = 1,
           .hidden = {{width, width}},
-          .target_every = given.tau.value_or(1) < 1 ? 1 : 250,
+          .batch_size = is_light ? 32 : 64,
+          .target_every = given.tau.value_or(1) < 1 ? 1
+                          : is_light                ? 125
+                                                    : 250,
           .buffer_size = goes_stale ? 20'000 : 100'000,
           .n_step = n_step};
 }
@@ -133,7 +138,8 @@ Settings choose_settings(Settings given, const Spaces& spaces, const Traits& tra
   if (!given.eval_every) given.eval_every = is_large ? 50'000 : traits.costly ? 10'000 : 2'500;
   if (is_large) given = overlay({.eval_episodes = 10, .checkpoint_every = 300}, given);
 
-  Settings usual = given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given, spaces);
+  Settings usual =
+      given.algo == Algo::pqn ? usual_for_pqn(given) : usual_for_dqn(given, spaces, traits);
   if (spaces.image) usual = overlay(usual, usual_for_images(given, traits));
   Settings chosen = with_defaults(overlay(usual, given));
   check_memory(spaces, chosen);
