@@ -86,12 +86,19 @@ class SparseLayer {
 
   void add_products(ConstMatrix weights, ConstMatrix image, Matrix out) {
     const Lists inputs = inputs_.find(image);
+    // Long lists go a few positions at a time, so that their weights stay in the first-level cache.
+    const bool is_busy = inputs.rows(0, image.rows).count > image.rows * image.columns / 3;
+    const int step =
+        is_busy ? std::max(strip * strip / shape_.filters / shape_.depth, 1) : shape_.window;
     for (int down = 0; down < shape_.window; ++down) {
-      const ConstMatrix part = weights.from(down * window_row_);
-      for_each_window(0, shape_.out_rows(), [&](int position, int corner) {
-        ops_.add_product(inputs.rows(corner + down * shape_.columns, shape_.window), part,
-                         out[position]);
-      });
+      for (int across = 0; across < shape_.window; across += step) {
+        const int count = std::min(step, shape_.window - across);
+        const ConstMatrix part = weights.from(down * window_row_ + across * shape_.depth);
+        for_each_window(0, shape_.out_rows(), [&](int position, int corner) {
+          ops_.add_product(inputs.rows(corner + down * shape_.columns + across, count), part,
+                           out[position]);
+        });
+      }
     }
   }
 
