@@ -63,6 +63,12 @@ void refuse_leftovers(const CLI::App& app) {
   }
   const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
   const std::string name = chosen.empty() ? "qlearn" : "qlearn " + command.get_name();
+  if (word == "true" || word == "false") {
+    refuse("{} does not take '{}'. A switch has no value, as in --double or --no-double", name,
+           word);
+  }
+  if (to_number(word))
+    refuse("{} does not take '{}'. Join a list with commas, as in --hidden 64,64", name, word);
   refuse("{} does not take '{}'.{} See '{} --help'.", name, word,
          did_you_mean(word, std::vector<std::string_view>(known.begin(), known.end())), name);
 }

@@ -1,9 +1,18 @@
 #include "offline/episodes.hpp"
 
+#include <tuple>
+
 #include "core/fail.hpp"
 #include "qlearn/random.hpp"
 
 namespace qlearn::offline {
+namespace {
+
+auto gist_of(const Row& row) {
+  return std::tie(row.time, row.state, row.action, row.reward, row.next);
+}
+
+}  // namespace
 
 Layout::Layout(const Columns& columns, const Settings& settings)
     : has_ids(columns.has(Role::episode)),
@@ -38,6 +47,7 @@ bool Episodes::add(const Row& row) {
 
   if (open.has_rows && layout_.has_ids) {
     if (row.time < open.latest.time) return false;
+    repeats_ += layout_.has_times && gist_of(row) == gist_of(open.latest) ? 1 : 0;
     if (layout_.counts_steps && row.time == open.latest.time && row.action != Row::closing)
       note_fault(row, Role::time, "this episode has that step twice. Give each episode its own id");
     if (open.latest.action == Row::closing && !open.latest.terminated && !open.latest.truncated)

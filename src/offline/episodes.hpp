@@ -68,6 +68,8 @@ class Episodes {
 
   /// How often a row did not follow from the one above, in a log with no episode column.
   std::int64_t breaks() const { return breaks_; }
+  /// How often a row said just what the one before it in its episode did, at the same time.
+  std::int64_t repeats() const { return repeats_; }
 
  private:
   struct Open {
@@ -94,7 +96,7 @@ class Episodes {
   Open current_;
   DigestMap<std::uint32_t> places_;
   std::vector<Open> open_;
-  std::int64_t rows_ = 0, begun_ = 0, breaks_ = 0, steps_back_ = 0;
+  std::int64_t rows_ = 0, begun_ = 0, breaks_ = 0, repeats_ = 0, steps_back_ = 0;
   std::string fault_;
 };
 

@@ -33,6 +33,14 @@ std::string_view rule_for_ends(const Layout& layout, bool is_table) {
                   : "No column marks ends, so only a row with no next state is one.";
 }
 
+std::string how_to_tie(std::span<const std::string> unused) {
+  const auto id =
+      std::ranges::find_if(unused, [](const auto& name) { return name_key(name).ends_with("id"); });
+  return id == unused.end()
+             ? "name the episode or next_state in --columns"
+             : fmt::format("name the episode in --columns, as in episode={}", io::excerpt(*id));
+}
+
 }  // namespace
 
 Reader::Reader(const LogSource& source, const Settings& settings, std::function<void()> poll)
@@ -106,6 +114,7 @@ bool Reader::pass(Sink& sink) {
   for (const Row& row : unsorted) episodes.add(row);
   episodes.finish();
   breaks_ = episodes.breaks();
+  repeats_ = episodes.repeats();
   return true;
 }
 
@@ -116,10 +125,18 @@ void Reader::describe(const Layout& layout, Log& log) const {
   warn_of_merging(rows_.actions(), columns.name(columns[Role::action]), told.warnings);
   if (layout.is_one_shot && !layout.is_limit_given) {
     told.warnings.push_back(
-        {"one-shot",
-         "No column ties a row to the next, so each is taken for a decision with no later effects. "
-         "If that is right, add --max-episode-steps 1. If not, name the episode or next_state in "
-         "--columns."});
+        {"one-shot", fmt::format("No column ties a row to the next, so each is taken for a "
+                                 "decision with no later effects. "
+                                 "If that is right, add --max-episode-steps 1. If not, {}.",
+                                 how_to_tie(told.log.unused))});
+  }
+  if (repeats_ * 3 > row_count_) {
+    told.warnings.push_back(
+        {"repeated-rows",
+         fmt::format(
+             "{} of {} rows repeat the one before, at the same time in the same episode. Each "
+             "counts as a step of its own, so remove them if they are copies.",
+             with_commas(repeats_), with_commas(row_count_))});
   }
   if (layout.has_next && breaks_ * 2 > row_count_ && told.log.cut * 2 > row_count_) {
     told.warnings.push_back(

@@ -33,7 +33,7 @@ class Reader {
   std::function<void()> poll_;
   Rows rows_;
   Order order_ = Order::one_by_one;
-  std::int64_t row_count_ = 0, breaks_ = 0;
+  std::int64_t row_count_ = 0, breaks_ = 0, repeats_ = 0;
   std::vector<std::uint32_t> state_ranks_, action_ranks_;
 };
 

@@ -45,6 +45,13 @@ TEST(CommandLine, TrainsShowsAndEvaluatesInJson) {
   EXPECT_EQ(played["mean"], 100);
 }
 
+TEST(CommandLine, ShowsHowToWriteASwitchAndAList) {
+  EXPECT_THAT(qlearn_says({"train", "grid", "--double", "false"}).err,
+              testing::HasSubstr("--no-double"));
+  EXPECT_THAT(qlearn_says({"train", "grid", "--hidden", "8", "8"}).err,
+              testing::HasSubstr("commas"));
+}
+
 TEST(CommandLine, ShowsANetworksAllowedActionsOnly) {
   const Scratch scratch;
   qlearn_says({"train", "grid", "--algo", "dqn", "--steps", "10", "--out", scratch / "run"});

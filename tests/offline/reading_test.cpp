@@ -115,6 +115,19 @@ TEST(LogTimes, OrderInterleavedEpisodes) {
               is_refused_with("backwards"));
 }
 
+TEST(LogTimes, ShowALogThatWasJoinedToItself) {
+  const std::string header = "episode,date,s,a,r\n",
+                    rows = "x,2024-01-01,1,go,1\nx,2024-01-02,1,go,1\n";
+  const auto codes = [](const std::string& csv) { return warning_codes(fit_text(csv).assessment); };
+  EXPECT_THAT(codes(header + rows + rows), testing::Contains("repeated-rows"));
+  EXPECT_THAT(codes(header + rows), testing::Not(testing::Contains("repeated-rows")));
+}
+
+TEST(LogColumns, AnUnusedIdIsOfferedAsTheEpisode) {
+  EXPECT_THAT(fit_text("customer_id,s,a,r\n7,1,go,1\n").assessment.warnings.at(0).message,
+              testing::HasSubstr("episode=customer_id"));
+}
+
 TEST(LogTimes, AreReadInEverySpelling) {
   constexpr double morning = 1'706'693'400;  // date -ud '2024-01-31 09:30' +%s
   for (const char* text : {"2024-01-31T09:30:00Z", "2024-01-31 10:30:00.000+0100", "2024/1/31 9:30",
