@@ -89,8 +89,10 @@ Digest Rows::read_episode() {
   if (is_missing(cell)) table_->refuse_cell(column, "the episode is missing. Name it in every row");
   spelled_id_ = cell;
   // Unlike labels, ids may differ by letter case alone.
-  const bool is_plain = std::ranges::count(cell, '.') == 0;
-  const std::string respelled = is_plain ? "" : plain_label(cell);
+  const bool is_plain =
+      std::ranges::none_of(cell, [](unsigned char c) { return c == '.' || c > 127; });
+  const std::string narrow = is_plain ? "" : folded(cell);
+  const std::string respelled = is_plain ? "" : plain_label(to_number(narrow) ? narrow : cell);
   const std::string_view id = is_plain ? cell : respelled;
   ids_ascend_ &= id.size() == id_.size() ? id >= id_ : id.size() > id_.size();
   id_ = id;

@@ -93,6 +93,7 @@ TEST(LogFiles, HaveTheirBadCellsNamed) {
 
 TEST(LogTimes, OrderInterleavedEpisodes) {
   expect_the_usual("episode,s,a,r\nx,1,go,1\nb,1,stop,2\nx,7,go,8\n");
+  expect_the_usual("episode,s,a,r\n3,1,go,1\n4,1,stop,2\n\uFF13,7,go,8\n");
   expect_the_usual(
       "episode,Created "
       "At,s,a,r\nx,2024-01-02,7,go,8\nx,2024-01-01,1,go,1\ny,2024-01-01,1,stop,2\n");
