@@ -22,7 +22,7 @@ TABLES: dict[str, Callable[[str, int], Iterator[str]]] = {
 def write_into_manual(name: str, lines: list[str]) -> None:
     page = ROOT / "docs/performance.md"
     marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(marked.sub(lambda _: "\n".join(lines) + "\n", page.read_text()))
+    page.write_text(marked.sub(lambda _: "\n".join(lines) + "\n", page.read_text(), count=1))
 
 
 def main() -> None:
