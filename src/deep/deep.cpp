@@ -24,15 +24,14 @@ Settings usual_for_dqn(const Settings& given, const Spaces& spaces, const Traits
   const int width = Encoder(spaces).inputs <= 4 ? 64 : 128;
   // Where their steps cost next to nothing too, updates are all the time, and half a batch will do.
   const bool is_light = width == 64 && spaces.size > 0 && !traits.costly && given.train_every != 0;
+  const std::int64_t between_copies = is_light ? 125 : 250;
   const std::int64_t n_step = given.n_step.value_or(explores_little(with_defaults(given)) ? 3 : 1);
   // Returns over several steps also value an old policy's choices, so they must not grow stale.
   const bool goes_stale = n_step > 1 && given.train_every != 0 && !spaces.image;
   return {.envs = 1,
           .hidden = {{width, width}},
           .batch_size = is_light ? 32 : 64,
-          .target_every = given.tau.value_or(1) < 1 ? 1
-                          : is_light                ? 125
-                                                    : 250,
+          .target_every = given.tau.value_or(1) < 1 ? 1 : between_copies,
           .buffer_size = goes_stale ? 20'000 : 100'000,
           .n_step = n_step};
 }

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::size_t most_fractional_actions = 100;
 
+/// Unlike labels, ids may differ by letter case alone, so only a number is folded.
+std::string respelled_id(std::string_view cell) {
+  const std::string narrow = folded(cell);
+  return plain_label(to_number(narrow) ? narrow : cell);
+}
+
 }  // namespace
 
 Rows::Rows(const LogSource& source, const Settings& settings)
@@ -88,11 +94,9 @@ Digest Rows::read_episode() {
   if (cell == spelled_id_ && !cell.empty()) return episode_;
   if (is_missing(cell)) table_->refuse_cell(column, "the episode is missing. Name it in every row");
   spelled_id_ = cell;
-  // Unlike labels, ids may differ by letter case alone.
   const bool is_plain =
       std::ranges::none_of(cell, [](unsigned char c) { return c == '.' || c > 127; });
-  const std::string narrow = is_plain ? "" : folded(cell);
-  const std::string respelled = is_plain ? "" : plain_label(to_number(narrow) ? narrow : cell);
+  const std::string respelled = is_plain ? "" : respelled_id(cell);
   const std::string_view id = is_plain ? cell : respelled;
   ids_ascend_ &= id.size() == id_.size() ? id >= id_ : id.size() > id_.size();
   id_ = id;
